@@ -1,0 +1,1 @@
+"""Small viewers that read a tab's state."""

@@ -1,0 +1,1 @@
+"""One file per question: a study and settings in, a Dataset out."""

@@ -1,0 +1,17 @@
+"""What every result says about itself."""
+
+import json
+from typing import Any
+
+import xarray as xr
+
+from infocore.settings.base import Settings
+from infocore.version import __version__
+
+
+def described(result: xr.Dataset, settings: Settings, nats: tuple[str, ...], **facts: Any) -> xr.Dataset:
+    """`result` with its settings, the version, further `facts`, and units on the variables in `nats`."""
+    for name in nats:
+        result[name].attrs["units"] = "nats"
+    result.attrs.update(settings=json.dumps(settings.plain()), infocore_version=__version__, **facts)
+    return result

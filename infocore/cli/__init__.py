@@ -1,0 +1,1 @@
+"""The `infocore` command: one file per subcommand."""

@@ -1,0 +1,1 @@
+"""Calibration, assimilation and system identification. Arrays only."""

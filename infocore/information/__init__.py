@@ -1,0 +1,1 @@
+"""Estimators, their kernels, surrogates and resampling. Arrays only."""

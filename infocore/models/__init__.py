@@ -1,0 +1,1 @@
+"""Built-in models and the interface that they share. Arrays only."""

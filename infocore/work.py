@@ -1,0 +1,97 @@
+"""Long work: one shared thread pool, progress and cancelling.
+
+Kernels are serial and release the GIL. `map_parallel` is the only place where threads are added.
+"""
+
+import contextvars
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from infocore.errors import Cancelled, InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_pool = ThreadPoolExecutor(max(CORES, 2), thread_name_prefix="infocore")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Monitor:
+    """Watches the work done inside `monitored`. Setting `cancelled` stops it at its next checkpoint."""
+
+    on_progress: Callable[[str, float], None] | None = None
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    threads: int | None = None
+
+
+_monitor = contextvars.ContextVar[Monitor | None]("monitor", default=None)
+
+
+@contextmanager
+def monitored(monitor: Monitor) -> Iterator[Monitor]:
+    token = _monitor.set(monitor)
+    try:
+        yield monitor
+    finally:
+        _monitor.reset(token)
+
+
+def checkpoint(label: str | None = None, fraction: float = 0.0) -> None:
+    """Stop here if the work was cancelled. With a `label`, also report how far that stage has come."""
+    monitor = _monitor.get()
+    if monitor is None:
+        return
+    if monitor.cancelled.is_set():
+        raise Cancelled
+    if label and monitor.on_progress:
+        monitor.on_progress(label, fraction)
+
+
+def thread_count() -> int:
+    """The monitor's number of threads, else INFOCORE_THREADS, else every core."""
+    monitor = _monitor.get()
+    if monitor and monitor.threads:
+        return monitor.threads
+    setting = os.environ.get("INFOCORE_THREADS") or str(CORES)
+    if not setting.isdecimal() or int(setting) < 1:
+        raise InputError(f"INFOCORE_THREADS is {setting!r}. Set it to a whole number of 1 or more.")
+    return int(setting)
+
+
+def map_parallel(
+    function: Callable[[Item], Result], items: Iterable[Item], label: str | None = None
+) -> list[Result]:
+    """`function` of each item, in order, with progress reported under `label`.
+
+    The calling thread works too and the pool only joins in, so nested calls cannot deadlock and one
+    browser tab's job never queues behind another's.
+    """
+    todo = list(items)
+    queue = iter(range(len(todo)))
+    results: dict[int, Result] = {}
+    failures: dict[int, BaseException] = {}
+
+    def drain() -> None:
+        while not failures and (index := next(queue, None)) is not None:
+            try:
+                checkpoint(label, len(results) / len(todo))
+                results[index] = function(todo[index])
+            except BaseException as error:
+                failures[index] = error
+
+    extra = min(thread_count(), len(todo)) - 1
+    joined = [_pool.submit(contextvars.copy_context().run, drain) for _ in range(extra)]
+    drain()
+    for future in joined:
+        if not future.cancel():
+            future.result()
+    if failures:
+        raise failures[min(failures)]
+    checkpoint(label, 1.0)
+    return [results[index] for index in range(len(todo))]
