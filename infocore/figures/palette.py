@@ -56,3 +56,9 @@ def shade(ramp: tuple[str, ...], fraction: float) -> str:
     index = min(int(place), len(ramp) - 2)
     low, high = (bytes.fromhex(colour[1:]) for colour in ramp[index : index + 2])
     return "#" + bytes(round(a + (b - a) * (place - index)) for a, b in zip(low, high, strict=True)).hex()
+
+
+def readable_on(colour: str) -> str:
+    """Dark or white, whichever stands out on `colour`."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return LIGHT.ink if 0.3 * red + 0.59 * green + 0.11 * blue > 135 else LIGHT.paper

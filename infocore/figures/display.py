@@ -1,0 +1,106 @@
+"""Which links of a comparison are shown, and in what order. The page and the report share this filter."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from infocore.errors import InputError, unknown
+from infocore.study import Study
+
+Link = tuple[str, str]
+
+RUNS = ("before", "after", "observed")
+QUANTITIES = ("change", *RUNS)
+LAYOUTS = ("layered", "circular", "matrix")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Display:
+    """How a comparison is shown. Nothing here changes a number."""
+
+    quantity: str = "change"
+    layout: str = "layered"
+    significant_only: bool = False
+    top: int = 40
+    focus: str | None = None  # a variable whose own links are the only ones shown
+    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of nodes moved by the user
+
+    def __post_init__(self) -> None:
+        if self.quantity not in QUANTITIES:
+            raise unknown("quantity", self.quantity, QUANTITIES)
+        if self.layout not in LAYOUTS:
+            raise unknown("layout", self.layout, LAYOUTS)
+        if self.top < 1:
+            raise InputError(f"top cannot be {self.top}. Show 1 link or more.")
+
+
+def quantities(study: Study) -> list[str]:
+    """What a diagram of this study can show."""
+    runs = [run for run in RUNS if run in study.runs]
+    return ["change", *runs] if {"before", "after"} <= set(runs) else runs
+
+
+def default_display(study: Study) -> Display:
+    """A model's own links are all drawn. Of all pairs, only the strongest significant ones are."""
+    declared = study.links is not None
+    return Display(quantity=quantities(study)[0], significant_only=not declared, top=40 if declared else 15)
+
+
+def labels(comparison: xr.Dataset) -> dict[str, str]:
+    names = map(str, comparison["source"].values)
+    return {name: str(label) or name for name, label in zip(names, comparison["label"].values, strict=True)}
+
+
+def link_name(comparison: xr.Dataset, link: Link) -> str:
+    return " → ".join(labels(comparison)[end] for end in link)
+
+
+def link_table(comparison: xr.Dataset) -> pd.DataFrame:
+    """One row for each analysed link. Sure changes come first, the largest at the top."""
+    sources, targets = np.nonzero(comparison["analysed"].transpose("source", "target").values)
+    columns = {
+        str(name): values.transpose("source", "target").values[sources, targets]
+        for name, values in comparison.data_vars.items()
+        if set(values.dims) == {"source", "target"} and name != "analysed"
+    }
+    ends = {"source": comparison["source"].values[sources], "target": comparison["target"].values[targets]}
+    return ranked(pd.DataFrame(ends | columns), "change")
+
+
+def ranked(links: pd.DataFrame, quantity: str) -> pd.DataFrame:
+    size = links["change"].abs().where(links["changed"], 0) if quantity == "change" else links[quantity]
+    keys = (links["target"], links["source"], -strength(links), ~links["significant"], -size.fillna(-1))
+    return links.iloc[np.lexsort(keys)].reset_index(drop=True)
+
+
+def strength(links: pd.DataFrame) -> pd.Series:
+    """The most information that each link carries in any run."""
+    return links[list(RUNS)].max(axis=1).fillna(0).clip(lower=0)
+
+
+def supported(links: pd.DataFrame, quantity: str, alpha: float) -> pd.Series:
+    """Which links passed their test in the run that is shown (in any, for the change), or had none."""
+    if quantity == "change":
+        untested = links[[f"{run}_q" for run in RUNS]].isna().all(axis=1)
+        return links["significant"] | links["changed"] | untested
+    return ~(links[f"{quantity}_q"] > alpha)
+
+
+def shown_links(comparison: xr.Dataset, display: Display) -> pd.DataFrame:
+    """The links that pass the display's filters, in order. A matrix has room for more than the top ones."""
+    links = ranked(link_table(comparison), display.quantity)
+    links["supported"] = supported(links, display.quantity, false_discovery_rate(comparison))
+    keep = links[display.quantity].notna()
+    if display.significant_only:
+        keep &= links["supported"]
+    if display.focus is not None:
+        keep &= (links["source"] == display.focus) | (links["target"] == display.focus)
+    return links[keep].head(None if display.layout == "matrix" else display.top).reset_index(drop=True)
+
+
+def false_discovery_rate(comparison: xr.Dataset) -> float:
+    return float(json.loads(comparison.attrs["settings"])["alpha"])

@@ -1,0 +1,78 @@
+"""The geometry of a comparison's diagram: its nodes, its arrows and its extent."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+import xarray as xr
+
+from infocore.figures.display import Display, labels, link_table, strength
+from infocore.figures.network.layout import moved, placed
+from infocore.figures.network.marks import Mark, Scale, link_marks
+from infocore.figures.network.nodes import Node, Points, sized_node
+from infocore.figures.network.routes import Router, with_head
+
+BADGE = 6.5  # the radius of the disc that holds a sign
+_MOST_IDLE = 16  # in a larger network, a variable with no shown link is left out
+_MOST_GUIDES = 40
+_BORDER = 9.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arrow:
+    mark: Mark
+    shaft: Points
+    head: Points
+    badge: Points | None  # where the sign is written
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagram:
+    nodes: list[Node]
+    arrows: list[Arrow]  # in the order of drawing, the most important last
+    scale: Scale
+
+    @property
+    def extent(self) -> tuple[Points, Points]:
+        """The top left corner, and the size."""
+        parts = [node.outline() for node in self.nodes] + [arrow.shaft for arrow in self.arrows]
+        points = np.vstack(parts or [np.zeros((1, 2))])
+        return points.min(0) - _BORDER, np.ptp(points, axis=0) + 2 * _BORDER
+
+
+def diagram(comparison: xr.Dataset, display: Display, ringed: Collection[str] = ()) -> Diagram:
+    """The diagram of `comparison`, with a ring on each variable where a change starts."""
+    marks, scale = link_marks(comparison, display)
+    linked = {end for mark in marks for end in mark.link}
+    nodes = [
+        replace(node, ringed=node.name in ringed, faded=display.focus is not None and node.name not in linked)
+        for node in moved(_laid_out(comparison, display, linked), display.positions)
+    ]
+    router = Router(nodes)
+    paths = [router.route(*mark.link) for mark in marks]
+    arrows = []
+    for mark, path in zip(marks, paths, strict=True):
+        shaft, head = with_head(path, mark.width)
+        arrows.append(
+            Arrow(mark=mark, shaft=shaft, head=head, badge=router.calmest(path) if mark.sign else None)
+        )
+    return Diagram(nodes=nodes, arrows=arrows[::-1], scale=scale)
+
+
+def _laid_out(comparison: xr.Dataset, display: Display, linked: set[str]) -> list[Node]:
+    """The layout follows the comparison and not the filters, so that nodes stay where they are."""
+    roles = dict(zip(labels(comparison), map(str, comparison["role"].values), strict=True))
+    names = set(roles) if len(roles) <= _MOST_IDLE else linked
+    if not names:
+        return []
+    links = link_table(comparison)
+    structural = len(links) <= 2 * len(roles)
+    links = links[links["source"].isin(names) & links["target"].isin(names)]
+    if not structural:
+        links = links.head(min(3 * len(names) // 2, _MOST_GUIDES))
+    links = links.iloc[np.argsort(-strength(links).to_numpy(), kind="stable")].head(2 * _MOST_GUIDES)
+    nodes = tuple(
+        sized_node(name, label, roles[name]) for name, label in labels(comparison).items() if name in names
+    )
+    guides = tuple(zip(links["source"], links["target"], strict=True))
+    return list(placed(nodes, guides, display.layout, structural))

@@ -1,0 +1,125 @@
+"""Where the nodes go: in layers from the forcings to the outputs, or on a circle."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
+
+from infocore.figures.display import Link
+from infocore.figures.network.nodes import Node, Points, boxes
+
+ASPECT = 1.85  # of the room that the page and a two-column figure give a diagram
+CLEARANCE = 22.0  # the least room between two nodes
+_LAYER_GAP = 46.0
+
+
+@lru_cache(maxsize=64)
+def placed(
+    nodes: tuple[Node, ...], links: tuple[Link, ...], layout: str, structural: bool
+) -> tuple[Node, ...]:
+    """`nodes` with positions. `links` come strongest first; `structural` ones are a model's own."""
+    layers = _layers(nodes, links, structural)
+    if layout == "circular":
+        centres = _circle(nodes, np.argsort(layers, kind="stable"))
+    else:
+        index = {node.name: place for place, node in enumerate(nodes)}
+        ends = np.array([(index[source], index[target]) for source, target in links], int).reshape(-1, 2)
+        centres = _grid(nodes, layers, _rows(layers, ends))
+    return tuple(replace(node, x=float(x), y=float(y)) for node, (x, y) in zip(nodes, centres, strict=True))
+
+
+def moved(nodes: list[Node], positions: Mapping[str, tuple[float, float]]) -> list[Node]:
+    """`nodes` with some at the user's `positions`, or at the nearest place that overlaps no other."""
+    settled = {node.name: node for node in nodes if node.name not in positions}
+    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    spiral = (np.arange(0, 2000, 8.0)[:, None, None] * np.c_[np.cos(angles), np.sin(angles)]).reshape(-1, 2)
+    for node in (node for node in nodes if node.name in positions):
+        centres, halves = boxes(list(settled.values()))
+        places = spiral + positions[node.name]
+        needed = halves + np.array([node.width, node.height]) / 2 + CLEARANCE
+        free = (np.abs(places[:, None] - centres) >= needed).any(-1).all(-1)
+        x, y = places[free.argmax()]
+        settled[node.name] = replace(node, x=float(x), y=float(y))
+    return [settled[node.name] for node in nodes]
+
+
+def _layers(nodes: tuple[Node, ...], links: tuple[Link, ...], structural: bool) -> NDArray[np.int_]:
+    """Each node's layer: its longest path from a forcing, once the weakest link of each cycle is set aside."""
+    graph = nx.DiGraph()
+    graph.add_nodes_from(node.name for node in nodes)
+    for source, target in links:
+        if not nx.has_path(graph, target, source):
+            graph.add_edge(source, target)
+    depth = {name: level for level, names in enumerate(nx.topological_generations(graph)) for name in names}
+    driven = np.array([node.role != "forcing" for node in nodes])
+    depths = np.array([depth[node.name] for node in nodes])
+    depths = np.where(driven, np.maximum(depths, 0 if driven.all() else 1), 0)
+    tallest = max(3, math.ceil(math.sqrt(len(nodes)) * 1.15))
+    if structural and depths.max() < 9 and np.bincount(depths).max() <= tallest + 2:
+        return np.unique(depths, return_inverse=True)[1]
+    # A dense network would be one long chain, so its order is dealt into layers of equal height.
+    layers, used = np.zeros(len(nodes), int), 0
+    for group in (np.flatnonzero(~driven), np.flatnonzero(driven)):
+        count = max(math.ceil(group.size / tallest), min(np.unique(depths[group]).size, 3))
+        order = group[np.argsort(depths[group], kind="stable")]
+        layers[order] = used + np.arange(group.size) * count // max(group.size, 1)
+        used += count
+    return layers
+
+
+def _rows(layers: NDArray[np.int_], ends: NDArray[np.int_]) -> NDArray[np.int_]:
+    """A row for each node, found by moving one node at a time to wherever the drawing is least tangled."""
+    heights = np.bincount(layers)
+    count = max(heights.max(), 5 if len(layers) <= 14 else 0)
+    random = np.random.default_rng(0)
+    best, least = layers, np.inf
+    for _ in range(6 if len(layers) <= 14 else 1):
+        rows = np.zeros_like(layers)
+        for layer, height in enumerate(heights):
+            rows[layers == layer] = random.permutation(count)[:height]
+        for node in np.tile(np.argsort(layers, kind="stable"), 3):
+            trials = np.tile(rows, (count, 1))
+            trials[(layers == layers[node]) & (trials == np.arange(count)[:, None])] = rows[node]
+            trials[:, node] = np.arange(count)
+            costs = _tangle(layers + 0.7j * trials, ends)
+            rows = trials[costs.argmin()]
+        if costs.min() < least:
+            best, least = rows, costs.min()
+    return np.unique(best, return_inverse=True)[1]
+
+
+def _tangle(points: NDArray[np.complex128], ends: NDArray[np.int_]) -> Points:
+    """For each row of `points`: crossings, nodes in a straight link's way, and length."""
+    start = points[:, ends[:, 0], None]
+    step = points[:, ends[:, 1], None] - start
+    seen = (points[:, None] - start) / step  # each node, from a link that runs from 0 to 1
+    in_the_way = (np.abs(seen.real - 0.5) < 0.49) & (np.abs(seen.imag * np.abs(step)) < 0.3)
+    straddles = seen.imag[..., ends[:, 0]] * seen.imag[..., ends[:, 1]] < -1e-9
+    crossings = (straddles & straddles.transpose(0, 2, 1)).sum((1, 2)) / 2
+    return crossings + 2.5 * in_the_way.sum((1, 2)) + 0.25 * (np.abs(step) ** 1.5).sum((1, 2))
+
+
+def _grid(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: NDArray[np.int_]) -> Points:
+    sizes = 2 * boxes(list(nodes))[1]
+    widths = np.array([sizes[layers == layer, 0].max() for layer in range(layers.max() + 1)])
+    pitch = sizes[:, 1].max() + CLEARANCE + 8
+    # Spare room goes to the gaps, so that the diagram fills its frame.
+    spare = max(ASPECT * pitch * (rows.max() + 1), 620) - widths.sum()
+    gap = np.clip(spare / max(widths.size - 1, 1), _LAYER_GAP, 170)
+    width = widths.sum() + gap * (widths.size - 1)
+    pitch = np.clip((width / ASPECT - pitch) / max(rows.max(), 1), pitch, 125)
+    return np.c_[(np.cumsum(widths + gap) - widths / 2)[layers], rows * pitch]
+
+
+def _circle(nodes: tuple[Node, ...], order: NDArray[np.int_]) -> Points:
+    angles = np.empty(len(nodes))
+    angles[order] = np.pi + np.arange(len(nodes)) * 2 * np.pi / len(nodes)
+    unit = np.c_[1.4 * np.cos(angles), np.sin(angles)]
+    halves = boxes(list(nodes))[1]
+    first, second = np.triu_indices(len(nodes), 1)
+    apart = np.maximum(np.abs(unit[first] - unit[second]), 1e-9)
+    return unit * ((halves[first] + halves[second] + CLEARANCE) / apart).min(-1).max(initial=160)

@@ -1,0 +1,77 @@
+"""The geometry of a comparison as a matrix, a row for each source and a column for each target."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import xarray as xr
+
+from infocore.figures.display import Display, labels
+from infocore.figures.network.marks import Mark, Scale, link_marks
+from infocore.figures.network.nodes import FONT, Points, text_width
+
+CELL = 22.0
+_LONGEST = 30
+_SLANT = 45.0
+
+
+@dataclass(frozen=True)
+class Cell:
+    mark: Mark
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str | None  # None for the title of an axis
+    text: str
+    x: float
+    y: float
+    align: str
+    angle: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matrix:
+    cells: list[Cell]
+    labels: list[Label]
+    grid: list[Points]
+    scale: Scale
+    extent: tuple[Points, Points]  # the top left corner, and the size
+
+
+def matrix(comparison: xr.Dataset, display: Display) -> Matrix:
+    marks, scale = link_marks(comparison, display)
+    texts = {name: _shortened(label) for name, label in labels(comparison).items()}
+    analysed = comparison["analysed"]
+    rows = _places(texts, analysed.any("target").values)
+    columns = _places(texts, analysed.any("source").values)
+    right, bottom = len(columns) * CELL, len(rows) * CELL
+    longest = max(map(text_width, [*texts.values(), "Source"])) + FONT
+    rise = longest * np.sin(np.radians(_SLANT)) + FONT
+    return Matrix(
+        cells=[Cell(mark, columns[mark.link[1]], rows[mark.link[0]]) for mark in marks],
+        labels=[
+            *(Label(name, texts[name], -6, y, "right") for name, y in rows.items()),
+            *(Label(name, texts[name], x, -7, "left", _SLANT) for name, x in columns.items()),
+            Label(None, "Source", -longest - FONT / 2, bottom / 2, "center", 90),
+            Label(None, "Target", right / 2, bottom + FONT, "center"),
+        ],
+        grid=[np.array([(x, 0), (x, bottom)]) for x in np.arange(len(columns) + 1) * CELL]
+        + [np.array([(0, y), (right, y)]) for y in np.arange(len(rows) + 1) * CELL],
+        scale=scale,
+        extent=(
+            np.array([-longest - 2 * FONT, -rise]),
+            np.array([longest + FONT + right + rise, rise + bottom + 2 * FONT]),
+        ),
+    )
+
+
+def _places(texts: dict[str, str], used: np.ndarray) -> dict[str, float]:
+    names = [name for name, is_used in zip(texts, used, strict=True) if is_used]
+    return {name: (place + 0.5) * CELL for place, name in enumerate(names)}
+
+
+def _shortened(label: str) -> str:
+    label = " ".join(label.split())
+    return label if len(label) <= _LONGEST else f"{label[: _LONGEST // 2]}…{label[1 - _LONGEST // 2 :]}"
