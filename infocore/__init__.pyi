@@ -5,9 +5,14 @@ from .analyses.network import process_network as process_network
 from .errors import InputError as InputError
 from .information.binned import Binned as Binned
 from .information.binned import Discrete as Discrete
+from .information.divergences import f_information as f_information
+from .information.estimator import EstimateWarning as EstimateWarning
 from .information.gaussian import Gaussian as Gaussian
 from .information.ksg import KSG as KSG
 from .information.measures import entropy as entropy
+from .information.measures import local_entropy as local_entropy
+from .information.measures import local_mutual_information as local_mutual_information
+from .information.measures import local_transfer_entropy as local_transfer_entropy
 from .information.measures import mutual_information as mutual_information
 from .information.measures import transfer_entropy as transfer_entropy
 from .io.runs import read_run as read_run
