@@ -1,6 +1,7 @@
 """The settings of the missing-information analyses."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from infocore.settings.base import Settings, flag, names, probability, setting, 
 
 BENCHMARKS = ("networks", "paper", "linear")
 PREDICTIONS = "predictions:"
+PRIORS = ("bootstrap", "gaussian_process", "empirical")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,19 @@ def _benchmark(value: Any) -> str | OwnRegressor:
     if not brought and value not in BENCHMARKS:
         raise ValueError
     return str(value)
+
+
+def _priors(value: str | Iterable[str]) -> tuple[str, ...]:
+    chosen = names(value.replace(",", " ").split() if isinstance(value, str) else value)
+    if chosen != ("all",) and not set(chosen) <= set(PRIORS):
+        raise ValueError
+    return PRIORS if chosen == ("all",) else chosen
+
+
+def _tolerance(value: Any) -> float:
+    if not 0 <= float(value) < math.inf:
+        raise ValueError
+    return float(value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,4 +75,17 @@ class MissingSettings(Settings):
     )
     alpha: float = setting(
         0.05, probability, "Intervals have the level 1 - alpha, with alpha between 0 and 1."
+    )
+    priors: Sequence[str] = setting(
+        (),
+        _priors,
+        "Data-only priors to set the model against: bootstrap, gaussian_process, empirical or all.",
+    )
+    tolerance: float = setting(
+        0.0,
+        _tolerance,
+        "For conditions: the largest error that is no failure, 0 or more, in the variable's units.",
+    )
+    virtual_run: str | None = setting(
+        None, str, "For conditions: a run that stands in for the truth in virtual events. Default: none."
     )

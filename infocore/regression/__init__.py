@@ -1,0 +1,1 @@
+"""Data-driven benchmarks, priors and rules, all judged on held-out blocks of time. Arrays only."""
