@@ -41,3 +41,14 @@ class NetworkSettings(Settings):
         True, flag, "Stop a link's surrogates once it is clearly not significant: true or false."
     )
     alpha: float = setting(0.05, probability, "The false discovery rate, between 0 and 1.")
+    history: int = setting(
+        1, whole(1, 10), "How many steps of the target's own past to condition on, 1 to 10."
+    )
+    increments: bool = setting(
+        True, flag, "Estimate a store by its increment, which is far sharper: true or false."
+    )
+    given: Sequence[str] = setting((), names, "Variables to condition every link on.")
+    direct: bool = setting(False, flag, "Condition each link on its target's other parents: true or false.")
+    block: int | None = setting(
+        None, whole(1, 10**7), "Steps per block of an interval. Default: blocks that each span the seasons."
+    )

@@ -1,0 +1,74 @@
+"""Each variable's parents, as declared or as the data show them, and what each link is conditioned on."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from infocore.analyses.frames import Term, delayed
+from infocore.analyses.scope import Link, Scope
+from infocore.errors import InputError
+from infocore.information import smooth
+from infocore.information.selection import select
+from infocore.work import map_parallel
+
+MOST_ROWS = 20_000
+"""The search looks at no more steps than this, spread evenly over the record."""
+
+
+def parents_of(scope: Scope, targets: Iterable[str], same_step: bool = False) -> dict[str, tuple[Term, ...]]:
+    """The declared parents at lags 0 and 1, or else those that help to predict each target in any run.
+
+    With `same_step`, the search also tries the other variables at lag 0.
+    """
+    targets = list(dict.fromkeys(targets))
+    if (links := scope.study.links) is not None:
+        lags = sorted({0, 1, *(scope.settings.lags or ())})
+        return {
+            target: tuple(Term(source, lag) for source, end in sorted(links) if end == target for lag in lags)
+            for target in targets
+        }
+    found = map_parallel(lambda target: _search(scope, target, same_step), targets, "Finding parents")
+    return dict(zip(targets, found, strict=True))
+
+
+def conditions_of(scope: Scope, links: Sequence[Link]) -> dict[Link, tuple[Term, ...]]:
+    """What each link is conditioned on, besides its target's past."""
+    settings = scope.settings
+    chosen = [Term(name, lag) for name in settings.given for lag in _lags_into(scope, name)]
+    parents = parents_of(scope, (link.target for link in links)) if settings.direct else {}
+    conditions = {}
+    for link in links:
+        terms = {term for term in (*chosen, *parents.get(link.target, ())) if term.variable not in link}
+        run = scope.runs_of(link)[0]
+        if absent := [name for name, _ in terms if scope.series(run, name) is None]:
+            raise InputError(
+                f"{link.source} -> {link.target} cannot be conditioned on {absent[0]}, which the run {run} lacks. "
+                "Condition on variables that the model's runs have."
+            )
+        conditions[link] = tuple(sorted(terms))
+    return conditions
+
+
+def _lags_into(scope: Scope, name: str) -> tuple[int, ...]:
+    """A chosen variable may act at any lag that a link may, and on the source one step before that."""
+    lags = scope.lags(Link(name, ""))
+    return (*lags, max(lags) + 1)
+
+
+def _search(scope: Scope, target: str, same_step: bool) -> tuple[Term, ...]:
+    found: set[Term] = set()
+    runs = scope.runs_of([target])
+    for run in [run for run in runs if run != "observed"] or runs:
+        values = scope.values[run]
+        own = [Term(target, lag) for lag in range(1, scope.settings.history + 1)]
+        rows = np.flatnonzero(scope.steps & ~np.isnan(values[target] + delayed(values[target], 1, np.nan)))
+        rows = rows[:: rows.size // MOST_ROWS + 1]
+        candidates = [
+            Term(name, lag)
+            for name in sorted(values)
+            if name != target and scope.runs_of([name, target])[:1] == runs[:1]
+            for lag in sorted({*scope.lags(Link(name, target)), *[0] * same_step})
+        ]
+        curves = [smooth.curve(delayed(values[name], lag, np.nan)[rows]) for name, lag in (*own, *candidates)]
+        found.update(candidates[index - len(own)] for index in select(values[target][rows], curves, len(own)))
+    return tuple(sorted(found))
