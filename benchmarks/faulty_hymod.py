@@ -12,7 +12,8 @@ import numpy as np
 
 from infocore.kernels import Floats
 from infocore.models import Model
-from infocore.models.hymod import HYMOD, Values, runoff_fraction
+from infocore.models.hymod import HYMOD, runoff_fraction
+from infocore.models.interface import Values
 
 INTENSITY, STRESS, WET_SPLIT, QUICK_POWER, SLOW_POWER = range(5)
 

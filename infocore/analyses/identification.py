@@ -12,7 +12,8 @@ from infocore.analyses.results import described
 from infocore.errors import InputError, listing
 from infocore.identification.assimilation import assimilated_run, measurement_errors
 from infocore.identification.calibration import calibrate, equally_good
-from infocore.identification.corrections import learn_corrections, place_knots
+from infocore.identification.corrections import learn_corrections
+from infocore.identification.curves import place_knots
 from infocore.identification.ranking import rank_processes
 from infocore.identification.uncertainty import parameter_uncertainty
 from infocore.kernels import Floats
@@ -89,7 +90,9 @@ def identify(
     curves = place_knots(problem, position)
     ranking = rank_processes(problem, position, curves, seed)
     checkpoint("Learning the corrections")
-    corrections = learn_corrections(problem, calibration, curves, ranking)
+    corrections = curves.corrections(np.zeros(curves.size))
+    if ranking.correctable:
+        corrections = learn_corrections(problem, calibration, curves)
 
     identified = simulate(model, given.forcings, parameters, corrections)
     stages = {
@@ -160,10 +163,10 @@ def _finding(processes: xr.Dataset, corrected: bool) -> str:
     if not processes.sizes["process"]:
         return "The model declares no process, so there was nothing to correct."
     if not processes["stands_out"].any():
-        kept = "" if corrected else ", so the rules are left as they were"
+        kept = "; the corrections are spread over them all" if corrected else ", so the rules are unchanged"
         return f"No process stands out from noise{kept}."
-    first = processes.isel(process=0)
+    first = processes.isel(process=processes["stands_out"].values.argmax())
     return (
         f"Look first at {first['process'].item()}: correcting it alone removes "
-        f"{np.round(100 * first['removed'].item()):g}% of the weighted error."
+        f"{first['removed'].item():.1%} of the weighted error."
     )

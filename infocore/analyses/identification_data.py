@@ -46,12 +46,12 @@ def labelled_run(model: Model, time: xr.DataArray, forcings: Floats, record: Flo
 
 
 def forcing_table(model: Model, run: xr.Dataset) -> Floats:
-    """The model's forcings over (step, forcing). They must be complete, since every step builds on the last."""
+    """The forcings over (step, forcing). They must be complete, since every step builds on the last."""
     step = timeaxis.step_seconds(run["time"])
     if step and model.step_seconds and not np.isclose(step, model.step_seconds):
         raise InputError(
-            f"{model.name} takes steps of {timeaxis.duration(1, model.step_seconds)}, and the data have steps "
-            f"of {timeaxis.duration(1, step)}. Resample the data."
+            f"{model.name} takes steps of {timeaxis.duration(1, model.step_seconds)}, and the data have "
+            f"steps of {timeaxis.duration(1, step)}. Resample the data."
         )
     table = np.empty((run.sizes["time"], len(model.forcings)))
     for column, forcing in enumerate(model.forcings):
@@ -68,7 +68,7 @@ def forcing_table(model: Model, run: xr.Dataset) -> Floats:
             if wrong.any():
                 raise InputError(
                     f"{forcing.name} is {what} at {wrong.sum():,} of {len(wrong):,} steps, first at "
-                    f"{run.indexes['time'][wrong.argmax()]}. Fill those steps, or cut the record short of them."
+                    f"{run.indexes['time'][wrong.argmax()]}. Fill those steps, or shorten the record."
                 )
         table[:, column] = values
     return table
@@ -128,7 +128,7 @@ def _evaluation(time: xr.DataArray, calibration: Flags, settings: Identification
 
 
 def fitting_problem(data: Data, settings: IdentificationSettings) -> Problem:
-    """The record up to the last observation of the calibration period, with every other observation hidden."""
+    """The record up to the last observation in calibration, with the observations outside it hidden."""
     known = [str(name) for name in data.observed.data_vars]
     _check_known(settings.observe, known)
     names = tuple(name for name in known if name in (settings.observe or known))
@@ -138,8 +138,8 @@ def fitting_problem(data: Data, settings: IdentificationSettings) -> Problem:
         present = values[~np.isnan(values)]
         if len(present) < LEAST_OBSERVATIONS:
             raise InputError(
-                f"{name} has {len(present)} values in {data.calibration} after the warm-up, and fitting needs "
-                f"{LEAST_OBSERVATIONS}. Choose a longer period, or other variables with --observe."
+                f"{name} has {len(present)} values in {data.calibration} after the warm-up, and fitting "
+                f"needs {LEAST_OBSERVATIONS}. Choose a longer period, or other variables with --observe."
             )
         if np.ptp(present) == 0:
             raise InputError(f"{name} is constant in {data.calibration}. Choose another period or variable.")

@@ -82,8 +82,7 @@ def rule_table(problem: Problem, parameters: Floats, corrections: Corrections) -
     identified run, so the other inputs take the values that really go with that level.
     """
     processes = problem.model.processes
-    first = np.isnan(problem.observed).all(axis=1).argmin()
-    trace = trace_processes(problem.model, problem.forcings, parameters, corrections)[first:]
+    trace = trace_processes(problem.model, problem.forcings, parameters, corrections)[problem.first_step :]
     rules = packed_rules(corrections, len(trace), len(processes))
     points = np.full((3, len(processes), MOST_INPUTS, _POINTS), np.nan)
     labels = np.full((len(processes), MOST_INPUTS), "", object)

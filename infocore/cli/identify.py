@@ -51,6 +51,8 @@ _SETTINGS += ("members", "lag", "alternatives", "seed")
 def command(file: Path, model: str, out: Path, title: str, **options: Any) -> None:
     """Calibrate a model on FILE, learn corrections to its rules, and write the study."""
     from infocore.analyses.identification import identify
+    from infocore.figures.export import figure_bytes
+    from infocore.figures.identification import identification_figures
     from infocore.io.identified_study import write_identification
     from infocore.io.runs import read_run
     from infocore.settings.identification import IdentificationSettings
@@ -62,7 +64,10 @@ def command(file: Path, model: str, out: Path, title: str, **options: Any) -> No
     with progress_bar():
         run = read_run(file, **read_options(options))
         result = identify(run, chosen, settings, title=title or f"{chosen.name} on {file.stem}")
-        path = write_identification(result, out)
+        figures = identification_figures(result)
+        path = write_identification(
+            result, out, {f"{stem}.pdf": figure_bytes(figures[stem], "pdf") for stem in figures}
+        )
     click.echo(_summary(result))
     click.echo(f"Wrote {path}. Open it with: infocore serve {out}")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from infocore.identification.covariance import ErrorCovariance
+from infocore.identification.covariance import ErrorCovariance, growing_scale
 from infocore.identification.gaussian import inverse
 from infocore.identification.problem import Problem
 from infocore.kernels import Floats
@@ -22,9 +22,8 @@ class Assimilation:
 
 
 def measurement_errors(problem: Problem, position: Floats) -> ErrorCovariance:
-    """The stated errors, or else 10% of each observation plus 5% of its series' mean size."""
-    size = np.abs(problem.observed)
-    scale = problem.stated_or(0.1 * size + 0.05 * np.nanmean(size, axis=0))
+    """The stated errors, or else half the size of the residuals, which leaves the rest to the stores."""
+    scale = problem.stated_or(0.5 * growing_scale(problem.residuals(position), problem.observed))
     return problem.covariance(position, scale, problem.memory or 0.0)
 
 
@@ -66,7 +65,7 @@ def assimilate(
 def assimilated_run(
     problem: Problem, forcings: Floats, parameters: Floats, errors: ErrorCovariance, **ensemble: int
 ) -> Floats:
-    """A record of all `forcings`: the smoother's mean up to the end of the problem, then a free run from it."""
+    """A record of all `forcings`: the smoother's mean while the problem lasts, then a free run from it."""
     mean = assimilate(problem, parameters, errors, **ensemble).mean
     free = Ensemble(problem.model, parameters)
     free.stores[0], free.steps_done = mean[-1, : len(problem.model.stores)], len(mean)

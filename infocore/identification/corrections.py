@@ -1,83 +1,46 @@
-"""System identification: curves that correct the model's rules, fitted so that it runs freely."""
-
-from dataclasses import dataclass
+"""System identification: fitting all the corrections together, to improve the free run."""
 
 import numpy as np
 
 from infocore.identification.calibration import Calibration
-from infocore.identification.covariance import ErrorCovariance, growing_scale
+from infocore.identification.covariance import ErrorCovariance, constant_scale, growing_scale
+from infocore.identification.curves import Curves
 from infocore.identification.problem import Problem, descend
-from infocore.kernels import Flags, Floats
-from infocore.models.rules import AVAILABLE, FRACTION, INPUTS, KNOTS, MOST_INPUTS, Corrections
-from infocore.models.simulation import trace_processes
+from infocore.kernels import Floats
+from infocore.models.rules import KNOTS, Corrections
 
-_QUANTILES = np.linspace(0.05, 0.95, KNOTS)
-PENALTY = 0.03
-MIX = 0.5
-
-
-@dataclass(frozen=True)
-class Curves:
-    """Where the knots lie, over (process, input, knot), and which of their values are `free` to be fitted."""
-
-    knots: Floats
-    free: Flags
-
-    @property
-    def size(self) -> int:
-        return int(self.free.sum())
-
-    def only(self, process: int) -> "Curves":
-        return Curves(self.knots, self.free & (np.arange(len(self.free)) == process)[:, None, None])
-
-    def corrections(self, coefficients: Floats) -> Corrections:
-        """The curves with these values, over (..., coefficient), at their free knots."""
-        values = np.zeros((*coefficients.shape[:-1], *self.free.shape))
-        values[..., self.free] = coefficients
-        return Corrections(self.knots, values)
-
-    def terms(
-        self,
-        problem: Problem,
-        errors: ErrorCovariance,
-        positions: Floats,
-        coefficients: Floats,
-        penalty: float,
-    ) -> Floats:
-        """Over (member, term): the whitened residuals, then the pull of each coefficient toward zero."""
-        whitened = errors.whitened(problem.residuals(positions, self.corrections(coefficients)))
-        return np.hstack([whitened.reshape(len(whitened), -1), np.sqrt(penalty) * coefficients])
+# What a unit of log odds must earn, as a share of one variable's error. Bends are what overfits.
+_SIZE_PENALTY = 0.001
+_BEND_PENALTY = 0.1
 
 
-def place_knots(problem: Problem, position: Floats) -> Curves:
-    """Knots at quantiles of each input, weighted by the amount moved, so that each has as much to learn from."""
-    model = problem.model
-    observed = np.flatnonzero(~np.isnan(problem.observed).all(axis=1))
-    trace = trace_processes(model, problem.forcings, problem.parameters(position))[
-        observed[0] : observed[-1] + 1
-    ]
-    knots = np.zeros((len(model.processes), MOST_INPUTS, KNOTS))
-    for index, process in enumerate(model.processes):
-        moved = np.maximum(trace[:, index, AVAILABLE] * trace[:, index, FRACTION], 0.0)
-        if moved.any():
-            inputs = trace[:, index, INPUTS : INPUTS + len(process.inputs)]
-            quantiles = np.quantile(inputs, _QUANTILES, axis=0, weights=moved, method="inverted_cdf")
-            knots[index, : len(process.inputs)] = quantiles.T
-    return Curves(knots, np.broadcast_to(np.ptp(knots, axis=2, keepdims=True) > 0, knots.shape))
-
-
-def learn_corrections(
-    problem: Problem, calibration: Calibration, curves: Curves, ranking=None
-) -> Corrections:
-    """Fit all the curves together, with the parameters held at their calibrated values."""
-    position, plain = calibration.position, calibration.covariance
-    residuals = problem.residuals(position)
-    growing = problem.stated_or(growing_scale(residuals, problem.observed))
-    scale = ((1 - MIX) * plain.scale**-2 + MIX * growing**-2) ** -0.5
-    errors = problem.covariance(position, scale, plain.memory)
-    penalty = PENALTY * np.square(errors.whitened(residuals)).sum() / len(problem.names)
+def learn_corrections(problem: Problem, calibration: Calibration, curves: Curves) -> Corrections:
+    """The parameters keep their calibrated values, so the corrections are all that the two runs differ by."""
+    position = calibration.position
+    errors = _tempered_errors(problem, calibration)
+    error = np.sqrt(np.square(errors.whitened(problem.residuals(position))).sum() / len(problem.names))
 
     def misfit(coefficients: Floats) -> Floats:
-        return curves.terms(problem, errors, np.tile(position, (len(coefficients), 1)), coefficients, penalty)
+        members = len(coefficients)
+        residuals = problem.residuals(np.tile(position, (members, 1)), curves.corrections(coefficients))
+        rises = np.diff(coefficients.reshape(members, -1, KNOTS))
+        terms = (
+            errors.whitened(residuals) / error,
+            _SIZE_PENALTY**0.5 * coefficients,
+            _BEND_PENALTY**0.5 * rises,
+        )
+        return np.hstack([term.reshape(members, -1) for term in terms])
 
-    return curves.corrections(descend(misfit, np.zeros(curves.size), 0)[0])
+    return curves.corrections(descend(misfit, np.zeros(curves.size), 0, tolerance=1e-8)[0])
+
+
+def _tempered_errors(problem: Problem, calibration: Calibration) -> ErrorCovariance:
+    """Weights between equal ones and those of errors that grow with the value.
+
+    Equal weights would teach the rules only the few largest events; the others would neglect them.
+    """
+    residuals = problem.residuals(calibration.position)
+    root = np.sqrt(growing_scale(residuals, problem.observed))
+    root *= np.sqrt(np.nanmean((residuals / root) ** 2, axis=0)) + np.finfo(float).eps
+    scale = ((constant_scale(residuals, problem.observed) ** -2 + root**-2) / 2) ** -0.5
+    return problem.covariance(calibration.position, problem.stated_or(scale), calibration.covariance.memory)

@@ -80,7 +80,7 @@ def covariance_intersection(
 
 
 def intersection_weights(informations: Floats) -> Floats:
-    """The weights, summing to 1, that leave the smallest volume. Each inverse covariance is positive definite."""
+    """The weights, summing to 1, on these positive definite inverse covariances that leave least volume."""
 
     def volume(weights: Floats) -> tuple[float, Floats]:
         total = np.tensordot(weights, informations, 1)
@@ -95,7 +95,7 @@ def intersection_weights(informations: Floats) -> Floats:
 
 
 def residual_distances(residual: ArrayLike, covariance: ArrayLike) -> Distances:
-    """The Mahalanobis distance of a residual, and the canonical distance and eigenvalue ratio of its covariance."""
+    """A residual's Mahalanobis distance, and its covariance's canonical distance and eigenvalue ratio."""
     residual = np.atleast_1d(np.asarray(residual, float))
     present = ~np.isnan(residual)
     if not present.any():

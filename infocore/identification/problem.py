@@ -37,6 +37,11 @@ class Problem:
     correlation: float | Literal["estimated", "unknown"] = "estimated"
     memory: float | None = None
 
+    @property
+    def first_step(self) -> int:
+        """The first step that has an observation."""
+        return int(np.isnan(self.observed).all(axis=1).argmin())
+
     def parameters(self, positions: Floats) -> Floats:
         lower, upper = np.array([(item.lower, item.upper) for item in self.model.parameters]).T
         return lower + positions * (upper - lower)
@@ -72,7 +77,7 @@ class Problem:
 
 
 def sensitivity(misfit: Misfit, point: Floats) -> Floats:
-    """The derivative of the misfit, over (unknown, ...), from one ensemble run. No position leaves its bounds."""
+    """The derivative of the misfit, over (unknown, ...), from one ensemble run that keeps within bounds."""
     nudges = np.where(point > 0.5, -_NUDGE, _NUDGE)
     terms = misfit(np.vstack([point, point + np.diag(nudges)]))
     return ((terms[1:] - terms[0]).T / nudges).T

@@ -3,36 +3,47 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtrc
 
-from infocore.identification.corrections import Curves
 from infocore.identification.covariance import ErrorCovariance, estimated_memory, growing_scale
-from infocore.identification.problem import Misfit, Problem, descend, sensitivity
+from infocore.identification.curves import Curves
+from infocore.identification.problem import Problem, descend, sensitivity
 from infocore.kernels import Flags, Floats
 from infocore.work import map_parallel
 
 LEVEL = 0.05
-_LEAST_REMOVED = 0.005
-_PENALTY = 1.0  # a correction to the log odds is expected to be about 1
 _SURROGATES = 1999
 _BLOCK, _LEAST_BLOCKS = 30, 30
+_ROUNDS = 2
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """In the order of the model's processes."""
+    """In the order of the model's processes. The p-values allow for having tried every process."""
 
     removed: Floats
     """The share of the error that the process's curves remove, beyond what the parameters alone can."""
-    p: Floats
-    """How often noise would favour any process as clearly as the residuals favour this one."""
+    gaussian_p: Floats
+    """How often Gaussian noise would let any process remove as much."""
+    sign_p: Floats
+    """How often the residuals, with their signs flipped block by block, favour any process as clearly."""
+
+    @property
+    def p(self) -> Floats:
+        return np.maximum(self.gaussian_p, self.sign_p)
 
     @property
     def stands_out(self) -> Flags:
-        return (self.p <= LEVEL) & (self.removed >= _LEAST_REMOVED)
+        return self.p <= LEVEL
+
+    @property
+    def correctable(self) -> bool:
+        """Whether there is more to learn than noise. This needs less than blaming one process does."""
+        return bool((self.gaussian_p <= LEVEL).any())
 
 
 def residual_errors(problem: Problem, position: Floats) -> ErrorCovariance:
-    """The errors as the residuals show them: growing with the value, and persistent. What was stated is kept."""
+    """The errors as the residuals show them, growing with the value and persistent, unless stated."""
     residuals = problem.residuals(position)
     scale = problem.stated_or(growing_scale(residuals, problem.observed))
     memory = estimated_memory(residuals / scale) if problem.memory is None else problem.memory
@@ -44,39 +55,45 @@ def rank_processes(problem: Problem, position: Floats, curves: Curves, seed: int
 
     The error is r' R⁻¹ r. A plain squared error would rest on a few floods, whose noise any process can fit.
     """
-    count = len(position)
-    for _ in range(2):
+    processes = range(len(curves.free))
+    if not processes:
+        return Ranking(*np.empty((3, 0)))
+    for _ in range(_ROUNDS):
         errors = residual_errors(problem, position)
-        position, baseline = descend(problem.misfit(errors), position, count)
-
-    def refit(process: int) -> tuple[float, Floats]:
-        own = curves.only(process)
-
-        def misfit(points: Floats) -> Floats:
-            return own.terms(problem, errors, points[:, :count], points[:, count:], _PENALTY)
-
-        start = np.concatenate([position, np.zeros(own.size)])
-        cost = descend(misfit, start, count, tolerance=1e-4)[1]
-        return cost, _scores(misfit, start, count).reshape(*problem.observed.shape, own.size).sum(axis=1)
-
-    costs, scores = zip(*map_parallel(refit, range(len(curves.free)), "Ranking the processes"), strict=True)
-    # A model that fits to within rounding has no error left to remove.
-    error = max(baseline, 1e-2 * np.count_nonzero(~np.isnan(problem.observed)))
-    observed = ~np.isnan(problem.observed).all(axis=1)
-    p = _sign_flip_test([score[observed] for score in scores], seed)
-    return Ranking(np.maximum(baseline - np.array(costs), 0.0) / error, p)
+        position, baseline = descend(problem.misfit(errors), position, len(position))
+    alone = [curves.only(process) for process in processes]
+    fits = map_parallel(lambda own: _refit(problem, errors, position, own), alone, "Ranking the processes")
+    costs, scores = zip(*fits, strict=True)
+    # Errors have a floor, so a model that is right but for rounding costs about 0, with nothing to remove.
+    samples = np.count_nonzero(errors.whitened(problem.residuals(position)))
+    removed = np.maximum(baseline - np.array(costs), 0.0) / max(baseline, 0.01 * samples, 1e-12)
+    chance = chdtrc([max(own.size, 1) for own in alone], removed * samples)
+    return Ranking(removed, np.minimum(chance * len(processes), 1.0), _sign_flip_test(scores, seed))
 
 
-def _scores(misfit: Misfit, start: Floats, count: int) -> Floats:
-    """Over (residual, coefficient). Their sum, squared, is the fall in cost that the curves give to first order."""
-    residuals = len(terms := misfit(start[None])[0]) - (len(start) - count)
+def _refit(
+    problem: Problem, errors: ErrorCovariance, position: Floats, curves: Curves
+) -> tuple[float, Floats]:
+    """The least cost with these curves, and their scores over (observed step, coefficient).
+
+    The scores, summed over steps and squared, are the fall in cost to first order.
+    """
+    count, size = len(position), problem.observed.size
+
+    def misfit(points: Floats) -> Floats:
+        residuals = problem.residuals(points[:, :count], curves.corrections(points[:, count:]))
+        # The coefficients are terms too: a correction to the log odds is expected to be about 1.
+        return np.hstack([errors.whitened(residuals).reshape(len(points), size), points[:, count:]])
+
+    start = np.concatenate([position, np.zeros(curves.size)])
     # With the parameters first, the later columns of Q span what only the curves can do.
-    directions = np.linalg.qr(sensitivity(misfit, start).T)[0][:residuals, count:]
-    return directions * terms[:residuals, None]
+    directions = np.linalg.qr(sensitivity(misfit, start).T)[0][:size, count:]
+    scores = (directions * misfit(start[None])[0, :size, None]).reshape(*problem.observed.shape, curves.size)
+    observed = ~np.isnan(problem.observed).all(axis=1)
+    return descend(misfit, start, count, tolerance=1e-4)[1], scores.sum(axis=1)[observed]
 
 
-def _sign_flip_test(scores: list[Floats], seed: int) -> Floats:
-    """A p-value for each process, corrected for trying them all, from flipping the residuals block by block."""
+def _sign_flip_test(scores: tuple[Floats, ...], seed: int) -> Floats:
     steps = len(scores[0])
     starts = np.arange(0, steps, np.clip(steps // _LEAST_BLOCKS, 1, _BLOCK))
     signs = np.random.default_rng(seed).choice([-1.0, 1.0], (_SURROGATES + 1, len(starts)))

@@ -1,4 +1,4 @@
-"""Writing an identification as a study's folder, so that study.toml describes a whole study at every instant."""
+"""Writing an identification to a folder, in which study.toml describes a whole study at every instant."""
 
 import os
 import shutil
@@ -53,7 +53,7 @@ def _check_free(folder: Path, names: list[str]) -> None:
     taken = sorted(name for name in names if (folder / name).exists())
     if taken and not (folder / identified_model.FILE).exists():
         raise InputError(
-            f"{folder} already has {listing(taken)}, and is not an earlier identification. Choose another folder."
+            f"{folder} already has {listing(taken)}, which identify did not write. Choose another folder."
         )
 
 

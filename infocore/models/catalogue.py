@@ -3,8 +3,9 @@
 from infocore.errors import unknown
 from infocore.models.hymod import HYMOD
 from infocore.models.interface import Model
+from infocore.models.land import LAND
 
-BUILT_IN = {"hymod": HYMOD}
+BUILT_IN = {"hymod": HYMOD, "land": LAND}
 
 
 def as_model(model: Model | str) -> Model:

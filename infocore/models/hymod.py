@@ -1,11 +1,10 @@
 """HyMod (Boyle, 2000): a soil store whose runoff drains through three quick tanks and one slow tank."""
 
 from infocore.kernels import Floats, kernel
-from infocore.models.interface import Balance, Flux, Forcing, Model, Parameter, Process, Store
+from infocore.models.interface import Balance, Flux, Forcing, Model, Parameter, Process, Store, Values
 from infocore.models.rules import transfer
 
 INFILTRATION, EVAPORATION, SPLIT, QUICK_RELEASE, SLOW_RELEASE = range(5)
-Values = tuple[tuple[float, ...], tuple[float, ...]]
 
 
 @kernel

@@ -13,6 +13,8 @@ from infocore.models.rules import MOST_INPUTS
 Level = float | Callable[[Floats], Any]
 """A number, or a function of the parameters."""
 
+Values = tuple[tuple[float, ...], tuple[float, ...]]
+
 
 @dataclass(frozen=True)
 class Quantity:
@@ -80,12 +82,16 @@ class Process:
 
 @dataclass(frozen=True, kw_only=True)
 class Balance:
-    """In every step, the `stores` together gain the `inflows` less the `outflows`."""
+    """In every step, the `stores` together gain the `inflows` less the `outflows`.
+
+    `per_unit` is the amount in one unit of the stores, where their units are not those of the flows.
+    """
 
     name: str
     inflows: Sequence[str]
     outflows: Sequence[str]
     stores: Sequence[str] = ()
+    per_unit: Level = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -61,7 +61,8 @@ def balance_errors(model: Model, forcings: Floats, parameters: Floats, record: F
     for balance in model.balances:
         net = sum(series[name] for name in balance.inflows) - sum(series[name] for name in balance.outflows)
         gained = sum(series[name] - initial[model.column(name)] for name in balance.stores)
-        errors[balance.name] = float(np.abs(np.cumsum(net) - gained).max())
+        per_unit = balance.per_unit(parameters) if callable(balance.per_unit) else balance.per_unit
+        errors[balance.name] = float(np.abs(np.cumsum(net) - per_unit * gained).max())
     return errors
 
 
@@ -159,10 +160,11 @@ class Ensemble:
         if not np.isfinite(values).all():
             member, column = np.argwhere(~np.isfinite(values))[0]
             pairs = zip(model.parameters, parameters[member], strict=True)
+            used = listing(f"{item.name} = {value:.4g}" for item, value in pairs)
             raise self._error(
                 step,
                 f"returned {values[member, column]} for {model.variables[column].name!r}, with "
-                f"{listing(f'{item.name} = {value:.4g}' for item, value in pairs)}. Mend the rule or narrow the bounds",
+                f"{used}. Mend the rule or narrow the bounds",
             )
         return values
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from infocore.settings.base import Settings, names, setting, whole
 
@@ -66,7 +66,7 @@ class IdentificationSettings(Settings):
         _errors,
         "A standard error, such as streamflow=10%+0.05 or streamflow=0.3. Its absolute part must be above 0.",
     )
-    correlation: Any = setting(
+    correlation: float | Literal["estimated", "unknown"] = setting(
         "estimated",
         _correlation,
         'Between the errors of different variables: "estimated" from the residuals, "unknown" (covariance '
