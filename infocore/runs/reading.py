@@ -18,6 +18,8 @@ MOST_VALUES = 250_000_000
 class Reading:
     name: str
     options: ReadOptions = field(default_factory=ReadOptions)
+    row: str = "row"  # what the user calls a row of this file
+    decimal: str | None = None  # the decimal mark that the file as a whole shows
     left_out: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     # One option may serve several files, so a name that this file lacks is not yet an error.

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Integers = NDArray[np.int64]
 SECOND = 1_000_000
-DAY = 86_400 * SECOND
+HOUR = 3600 * SECOND
+DAY = 24 * HOUR
 ABSENT = np.iinfo(np.int64).min  # which is also NaT
 _EPOCH = "microseconds since 1970-01-01"
 _MONTH_DAYS = {
@@ -74,6 +75,10 @@ class Stamps:
 
     def in_calendar(self, calendar: str) -> "Stamps":
         return self if calendar == self.calendar else Stamps.of_months(*self.months(), calendar)
+
+    def later(self, ticks: Integers) -> "Stamps":
+        absent = (self.ticks == ABSENT) | (ticks == ABSENT)
+        return Stamps(np.where(absent, ABSENT, self.ticks + ticks), self.calendar)
 
     def take(self, rows: Any) -> "Stamps":
         return Stamps(self.ticks[rows], self.calendar)

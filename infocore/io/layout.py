@@ -1,0 +1,151 @@
+"""Finding the table among the first rows of a text file or a sheet: its names, its units, its first values."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from infocore.runs.dates import is_clock, is_date
+from infocore.runs.frames import distinct_names
+from infocore.runs.numbers import is_gap, is_number
+from infocore.runs.time_columns import names_time
+from infocore.runs.units import is_unit
+
+Row = Sequence[str]
+COMMENT = re.compile(r"(#(?!N/?[AV]\b|[\w/]+[!?])|%|//|!)+\s*")
+# What loggers and agencies put below the names: column formats, statistics and date patterns.
+_BELOW_NAMES = re.compile(r"(?i)\d+[sdn]|avg|smp|tot|ts|rn|[-=_]+|[ymdh]{2,4}([-/.: ][ymdhs]{2,4})+|units?:?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    units: dict[str, str]
+    first: int  # the first row of values
+    header: int | None
+    unused_header: int | None = None  # a row that looks like a header, but does not fit the values
+
+
+@lru_cache(maxsize=4096)
+def _kind(cell: str) -> str:
+    if is_gap(cell):
+        return "gap"
+    if is_number(cell):
+        return "number"
+    return "date" if is_date(cell) else "clock" if is_clock(cell) else "text"
+
+
+def _is_comment(row: Row) -> bool:
+    return bool(row) and COMMENT.match(row[0]) is not None
+
+
+def find_layout(rows: Sequence[Row]) -> Layout | None:
+    """The layout of these rows of stripped cells, or None if they hold no table."""
+    filled = [number for number, row in enumerate(rows) if any(row) and not _is_comment(row)]
+    numeric = [number for number in filled if any(_kind(cell) in ("number", "date") for cell in rows[number])]
+    if not numeric:
+        return None
+    # Whatever comes first, the later rows are values, and show what a row of values is like.
+    later = [rows[number] for number in numeric[len(numeric) // 2 :]]
+    later = later[:: len(later) // 50 + 1]
+    width = max(Counter(map(len, later)).items(), key=lambda pair: pair[::-1])[0]
+    kinds = [_column_kind([row[place] for row in later if place < len(row)]) for place in range(width)]
+    fits = [_holds_values(rows[number], kinds) for number in filled]
+    start = next(
+        (at for at in range(len(filled)) if all(fits[at : at + 3])), fits.index(True) if any(fits) else None
+    )
+    if start is None:
+        return None
+    # A spoilt or empty row among the first values does not make them part of the heading.
+    while (
+        start
+        and not _is_heading(rows[filled[start - 1]], kinds)
+        and (any(fits[:start]) or _all_gaps(rows[filled[start - 1]], width))
+    ):
+        start -= 1
+    return _with_header(rows, filled[start], kinds)
+
+
+def _column_kind(cells: list[str]) -> str:
+    counts = Counter(kind for kind in map(_kind, cells) if kind != "gap")
+    return counts.most_common(1)[0][0] if counts else "gap"
+
+
+def _all_gaps(row: Row, width: int) -> bool:
+    return len(row) == width and all(map(is_gap, row)) and any(cell.isalpha() for cell in row)
+
+
+def _holds_values(row: Row, kinds: list[str]) -> bool:
+    own = [_kind(cell) for cell in row]
+    if "date" in kinds:
+        return own[kinds.index("date") :][:1] == ["date"]
+    pairs = [found for found, kind in zip(own, kinds, strict=False) if kind == "number"]
+    whole = len(pairs) == kinds.count("number")
+    return whole and "number" in pairs and pairs[0] != "text" and pairs.count("text") <= pairs.count("number")
+
+
+def _is_heading(row: Row, kinds: list[str]) -> bool:
+    """Whether a row has no value where values belong, or starts with a word."""
+    pairs = [_kind(cell) for cell, kind in zip(row, kinds, strict=False) if kind in ("number", "date")]
+    return "text" in pairs and ("number" not in pairs or names_time(row[0]))
+
+
+def _with_header(rows: Sequence[Row], first: int, kinds: list[str]) -> Layout:
+    above = [number for number in range(first) if any(rows[number])][::-1]
+    plain = [number for number in above if not _is_comment(rows[number])]
+    # A commented header counts only if it stands right above the values.
+    candidates = {number: _fitted(rows[number], kinds) for number in plain[:6] + above[:3]}
+    full = [(number, cells) for number, cells in candidates.items() if cells and _is_full(cells, kinds)]
+    named = [(number, cells) for number, cells in full if not _is_below_names(cells)]
+    header, names = (named or full[-1:] or [(None, [""] * len(kinds))])[0]
+    names = distinct_names(names + [""] * (len(kinds) - len(names)))
+    below = [cells for number, cells in sorted(candidates.items()) if header is not None and number > header]
+    units = next((cells for cells in below if cells and any(map(_is_units, cells))), [])
+    stated = {
+        name: cell.strip("[]() ")
+        for name, cell in zip(names, units, strict=False)
+        if not _BELOW_NAMES.fullmatch(cell)
+    }
+    unused = next(
+        (n for n in plain[:1] if header is None and sum(_kind(c) == "text" for c in rows[n]) > 1), None
+    )
+    return Layout(names, stated, first, header, unused)
+
+
+def _fitted(row: Row, kinds: list[str]) -> list[str] | None:
+    """A row above the values as a cell for each of their columns, if it can be that."""
+    cells = list(row)
+    if _is_comment(cells):
+        cells[0] = COMMENT.sub("", cells[0], count=1)
+        cells = cells[1:] if not cells[0] and len(cells) > len(kinds) else cells
+        if cells[0].endswith(":") or ": " in cells[0]:
+            return None
+    spare = 0
+    while spare < len(kinds) and kinds[-1 - spare] == "gap":
+        spare += 1
+    missing = len(kinds) - spare - len(cells)
+    if missing == 1 and kinds[:2] == ["date", "clock"]:
+        return [cells[0], "", *cells[1:]]
+    if missing == 1 and not any(map(names_time, cells)) and len(cells) > 1 and kinds[-1] != "text":
+        return ["", *cells]  # R leaves the column of row names without a heading
+    return cells if missing <= 0 or all(kind == "text" for kind in kinds[len(cells) :]) else None
+
+
+def _is_full(cells: list[str], kinds: list[str]) -> bool:
+    """Whether the cells could name the columns, unlike a title, which leaves most of them empty."""
+    named = [cell for cell, kind in zip(cells, kinds, strict=False) if kind == "number"]
+    worded = any(_kind(cell) == "text" for cell in cells) or ("date" in kinds and all(named))
+    return worded and sum(map(bool, named)) > len(named) / 2 - (not named)
+
+
+def _is_units(cell: str) -> bool:
+    bracketed = cell[:1] in "[(" and cell[-1:] in "])" and cell != ""
+    return bracketed or (
+        not names_time(cell) and (is_unit(cell) or re.fullmatch(r"\S{1,6}/\S{1,8}", cell) is not None)
+    )
+
+
+def _is_below_names(cells: list[str]) -> bool:
+    marks = [_is_units(cell) or _BELOW_NAMES.fullmatch(cell) is not None for cell in cells if cell]
+    return sum(marks) >= len(marks) / 2

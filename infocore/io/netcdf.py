@@ -1,0 +1,61 @@
+"""NetCDF files."""
+
+import threading
+from pathlib import Path
+
+import netCDF4
+import xarray as xr
+
+from infocore.errors import InputError
+from infocore.runs.datasets import run_of_dataset
+from infocore.runs.reading import Reading
+
+# The NetCDF and HDF5 libraries crash if two threads are inside them, even for different files.
+NETCDF_LOCK = threading.RLock()
+
+
+def read_netcdf(path: Path, reading: Reading) -> xr.Dataset:
+    try:
+        with NETCDF_LOCK, netCDF4.Dataset(path.absolute()) as file:
+            _check_whole(path, file)
+            raw = xr.open_dataset(xr.backends.NetCDF4DataStore(_group(file)), decode_cf=False, cache=False)
+            for variable in raw.variables.values():
+                _name_default_fill(variable)
+            return run_of_dataset(xr.decode_cf(raw, decode_times=False, decode_timedelta=False), reading)
+    except InputError:
+        raise
+    except (OSError, RuntimeError, ValueError, TypeError, IndexError, KeyError, AttributeError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition("\n")[0]
+        raise InputError(
+            f"{reading.name} is cut short, damaged or not NetCDF ({cause}). Copy or save it again."
+        ) from None
+
+
+def _group(file: netCDF4.Dataset) -> netCDF4.Dataset:
+    """The file itself or, if all is kept in its one group, that."""
+    return _group(*file.groups.values()) if not file.variables and len(file.groups) == 1 else file
+
+
+def _check_whole(path: Path, file: netCDF4.Dataset) -> None:
+    """The library reads the lost end of a classic file as zeros, where SciPy's reader fails."""
+    if file.data_model in ("NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET"):
+        from scipy.io import netcdf_file
+
+        with path.open("rb") as stream:
+            netcdf_file(stream, mmap=True).close()
+    elif file.data_model == "NETCDF3_64BIT_DATA":
+        needed = sum(int(variable.size) * variable.dtype.itemsize for variable in file.variables.values())
+        if needed > path.stat().st_size:
+            raise OSError("it is smaller than its variables")
+
+
+def _name_default_fill(variable: xr.Variable) -> None:
+    """Steps that were never written hold their type's fill value, which packing would disguise."""
+    unnamed = not {"_FillValue", "missing_value"} & variable.attrs.keys()
+    if (
+        unnamed
+        and variable.dtype.kind in "iu"
+        and variable.dtype.itemsize > 1
+        and "scale_factor" in variable.attrs
+    ):
+        variable.attrs["_FillValue"] = netCDF4.default_fillvals[variable.dtype.str[1:]]
