@@ -31,13 +31,10 @@ def read_run(source: str | os.PathLike[str] | RunLike, **options: Any) -> xr.Dat
     `select={"hru": 3}` or `day_first=True`. The run's attributes say what was left out and what was assumed.
     """
     chosen = ReadOptions().updated(options)
-    if isinstance(source, str | os.PathLike):
-        run, reading = read_source(Source(Path(source), chosen))
-    else:
-        reading = Reading(f"The {type(source).__name__}", chosen)
-        run = as_run(source, reading)
-    for error in reading.unmatched.values():
-        raise error
+    if not isinstance(source, str | os.PathLike):
+        return as_run(source, f"The {type(source).__name__}", chosen)
+    run, reading = read_source(Source(Path(source), chosen))
+    reading.check_matched()
     return run
 
 

@@ -6,13 +6,21 @@ import xarray as xr
 from infocore.errors import InputError
 from infocore.runs.datasets import run_of_dataset
 from infocore.runs.frames import run_of_frame
+from infocore.runs.options import ReadOptions
 from infocore.runs.reading import Reading, left_out_of, notes_of
 
 RunLike = xr.Dataset | pd.DataFrame
 
 
-def as_run(data: RunLike, reading: Reading) -> xr.Dataset:
+def as_run(data: RunLike, name: str, options: ReadOptions | None = None) -> xr.Dataset:
     """The run in `data`. A run stays as it is, and keeps the record of how it was read."""
+    reading = Reading(name, options or ReadOptions())
+    run = _converted(data, reading)
+    reading.check_matched()
+    return run
+
+
+def _converted(data: RunLike, reading: Reading) -> xr.Dataset:
     if isinstance(data, pd.DataFrame):
         return run_of_frame(data, reading)
     if not isinstance(data, xr.Dataset):

@@ -34,6 +34,10 @@ class Reading:
             self.unmatched.setdefault((option, name), error)
         return found
 
+    def check_matched(self) -> None:
+        if self.unmatched:
+            raise next(iter(self.unmatched.values()))
+
     def check_size(self, steps: int, variables: int) -> None:
         if steps > MOST_STEPS or steps * variables > MOST_VALUES:
             raise InputError(

@@ -10,7 +10,7 @@ from infocore import timeaxis
 from infocore.errors import InputError, listing, unknown
 from infocore.runs.convert import RunLike, as_run
 from infocore.runs.options import Source
-from infocore.runs.reading import Reading, left_out_of, notes_of
+from infocore.runs.reading import left_out_of, notes_of
 from infocore.settings.base import names
 from infocore.settings.missing import MissingSettings
 from infocore.settings.network import NetworkSettings
@@ -135,7 +135,7 @@ class Study:
 def _runs(main: Mapping[str, RunLike | None], others: Mapping[str, RunLike]) -> Runs:
     if taken := others.keys() & main.keys():
         raise InputError(f"other_runs cannot have a run called {min(taken)!r}. Give it another name.")
-    runs = {name: as_run(run, Reading(name)) for name, run in {**main, **others}.items() if run is not None}
+    runs = {name: as_run(run, name) for name, run in {**main, **others}.items() if run is not None}
     if not runs.keys() & main.keys():
         raise InputError("A study needs a run. Give at least one of before, after and observed.")
     return runs
