@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from infocore.analyses.scope import RUNS
 from infocore.errors import InputError, unknown
 from infocore.study import Study
 
 Link = tuple[str, str]
 
-RUNS = ("before", "after", "observed")
 QUANTITIES = ("change", *RUNS)
 LAYOUTS = ("layered", "circular", "matrix")
 
@@ -38,16 +38,15 @@ class Display:
             raise InputError(f"top cannot be {self.top}. Show 1 link or more.")
 
 
-def quantities(study: Study) -> list[str]:
-    """What a diagram of this study can show."""
-    runs = [run for run in RUNS if run in study.runs]
-    return ["change", *runs] if {"before", "after"} <= set(runs) else runs
+def quantities(comparison: xr.Dataset) -> list[str]:
+    """What a diagram of this comparison can show."""
+    return [quantity for quantity in QUANTITIES if comparison[quantity].count()]
 
 
-def default_display(study: Study) -> Display:
+def default_display(study: Study, comparison: xr.Dataset) -> Display:
     """A model's own links are all drawn. Of all pairs, only the strongest significant ones are."""
     declared = study.links is not None
-    return Display(quantity=quantities(study)[0], significant_only=not declared, top=40 if declared else 15)
+    return Display(quantity=quantities(comparison)[0], significant_only=not declared, top=40 if declared else 15)
 
 
 def labels(comparison: xr.Dataset) -> dict[str, str]:
@@ -87,7 +86,8 @@ def supported(links: pd.DataFrame, quantity: str, alpha: float) -> pd.Series:
     if quantity == "change":
         untested = links[[f"{run}_q" for run in RUNS]].isna().all(axis=1)
         return links["significant"] | links["changed"] | untested
-    return ~(links[f"{quantity}_q"] > alpha)
+    q = links[f"{quantity}_q"]
+    return (links["significant"] & (q <= alpha)) | q.isna()
 
 
 def shown_links(comparison: xr.Dataset, display: Display) -> pd.DataFrame:
@@ -100,6 +100,11 @@ def shown_links(comparison: xr.Dataset, display: Display) -> pd.DataFrame:
     if display.focus is not None:
         keep &= (links["source"] == display.focus) | (links["target"] == display.focus)
     return links[keep].head(None if display.layout == "matrix" else display.top).reset_index(drop=True)
+
+
+def first_link(comparison: xr.Dataset, display: Display) -> Link | None:
+    links = shown_links(comparison, display)
+    return None if links.empty else (links["source"][0], links["target"][0])
 
 
 def false_discovery_rate(comparison: xr.Dataset) -> float:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import xarray as xr
 
-from infocore.figures.display import Display, labels, link_table, strength
+from infocore.figures.display import Display, Link, labels, link_table, strength
 from infocore.figures.network.layout import moved, placed
 from infocore.figures.network.marks import Mark, Scale, link_marks
-from infocore.figures.network.nodes import Node, Points, sized_node
-from infocore.figures.network.routes import Router, with_head
+from infocore.figures.network.nodes import Node, Points, boxes, sized_node
+from infocore.figures.network.routes import Router, resampled, with_head
 
 BADGE = 6.5  # the radius of the disc that holds a sign
 _MOST_IDLE = 16  # in a larger network, a variable with no shown link is left out
@@ -25,12 +25,31 @@ class Arrow:
     head: Points
     badge: Points | None  # where the sign is written
 
+    @property
+    def path(self) -> Points:
+        return np.vstack([self.shaft, self.head[:1]])
+
 
 @dataclass(frozen=True, kw_only=True)
 class Diagram:
     nodes: list[Node]
     arrows: list[Arrow]  # in the order of drawing, the most important last
     scale: Scale
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [arrow.mark for arrow in self.arrows]
+
+    def node_at(self, point: Points) -> Node | None:
+        centres, halves = boxes(self.nodes)
+        return next(
+            (self.nodes[hit] for hit in np.flatnonzero((np.abs(point - centres) <= halves).all(1))), None
+        )
+
+    def link_at(self, point: Points, reach: float) -> Link | None:
+        """The link nearest to `point`, if one is within `reach`."""
+        gaps = [np.hypot(*(resampled(arrow.path, 200) - point).T).min() for arrow in self.arrows]
+        return self.marks[int(np.argmin(gaps))].link if min(gaps, default=np.inf) <= reach else None
 
     @property
     def extent(self) -> tuple[Points, Points]:

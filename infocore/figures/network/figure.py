@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Polygon, Rectangle
+from matplotlib.patches import Circle, Polygon
 
 from infocore.figures.display import Display
 from infocore.figures.network.diagram import BADGE, Diagram, diagram
-from infocore.figures.network.legend import Entry, diagram_entries, mark_entries
+from infocore.figures.network.legend import Entry, diagram_entries, matrix_entries
 from infocore.figures.network.marks import Scale
-from infocore.figures.network.matrix import CELL, Matrix, matrix
+from infocore.figures.network.matrix import Matrix, matrix
 from infocore.figures.network.nodes import FONT, RING, ROLES, Points, outline, text_width
 from infocore.figures.palette import LIGHT, readable_on
 from infocore.figures.style import FONT_SIZE, inches, styled
@@ -59,7 +59,7 @@ def network_figure(
 ) -> Figure:
     if display.layout == "matrix":
         cells = matrix(comparison, display)
-        sheet = _page(cells, mark_entries([cell.mark for cell in cells.cells], cells.scale), width)
+        sheet = _page(cells, matrix_entries(cells), width)
         _draw_matrix(sheet, cells)
     else:
         network = diagram(comparison, display, ringed)
@@ -106,6 +106,8 @@ def _draw_entry(sheet: _Sheet, entry: Entry, start: Points, scale: Scale) -> Non
         sheet.badge(centre, entry.symbol, scale.ramp(LIGHT)[2])
     elif entry.symbol in ROLES:
         sheet.shape(centre + outline(entry.symbol, 24, 14), LIGHT.nodes[entry.symbol], LIGHT.muted)
+    elif entry.symbol == "cell":
+        sheet.shape(centre + outline("store", 14, 14), LIGHT.grid)
     elif entry.symbol == "ring":
         sheet.shape(centre + outline("flux", 24, 14), "none", LIGHT.reds[-1], 2)
     else:
@@ -152,9 +154,8 @@ def _draw_matrix(sheet: _Sheet, cells: Matrix) -> None:
     for line in cells.grid:
         sheet.line(line, LIGHT.grid, 0.8)
     for cell in cells.cells:
-        colour = cells.scale.colour(cell.mark, LIGHT)
-        corner = (cell.x - CELL / 2 + 1, cell.y - CELL / 2 + 1)
-        sheet.axes.add_patch(Rectangle(corner, CELL - 2, CELL - 2, fc=colour, lw=0))
+        colour = cells.fill(cell, LIGHT)
+        sheet.shape(cell.outline(), colour)
         if cell.mark.sign:
             sheet.text(cell.x, cell.y, cell.mark.sign, readable_on(colour))
     for label in cells.labels:

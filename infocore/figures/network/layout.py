@@ -14,7 +14,7 @@ from infocore.figures.network.nodes import Node, Points, boxes
 
 ASPECT = 1.85  # of the room that the page and a two-column figure give a diagram
 CLEARANCE = 22.0  # the least room between two nodes
-_LAYER_GAP = 46.0
+_LAYER_GAP = 50.0
 
 
 @lru_cache(maxsize=64)
@@ -28,7 +28,7 @@ def placed(
     else:
         index = {node.name: place for place, node in enumerate(nodes)}
         ends = np.array([(index[source], index[target]) for source, target in links], int).reshape(-1, 2)
-        centres = _grid(nodes, layers, _rows(layers, ends))
+        centres = _grid(nodes, layers, _outlet_centred(layers, _rows(layers, ends), ends))
     return tuple(replace(node, x=float(x), y=float(y)) for node, (x, y) in zip(nodes, centres, strict=True))
 
 
@@ -48,7 +48,7 @@ def moved(nodes: list[Node], positions: Mapping[str, tuple[float, float]]) -> li
 
 
 def _layers(nodes: tuple[Node, ...], links: tuple[Link, ...], structural: bool) -> NDArray[np.int_]:
-    """Each node's layer: its longest path from a forcing, once the weakest link of each cycle is set aside."""
+    """Each node's longest path from a forcing, once the weakest link of each cycle is set aside."""
     graph = nx.DiGraph()
     graph.add_nodes_from(node.name for node in nodes)
     for source, target in links:
@@ -75,21 +75,27 @@ def _rows(layers: NDArray[np.int_], ends: NDArray[np.int_]) -> NDArray[np.int_]:
     """A row for each node, found by moving one node at a time to wherever the drawing is least tangled."""
     heights = np.bincount(layers)
     count = max(heights.max(), 5 if len(layers) <= 14 else 0)
+    starts = 24 if len(layers) <= 14 else 2
     random = np.random.default_rng(0)
-    best, least = layers, np.inf
-    for _ in range(6 if len(layers) <= 14 else 1):
-        rows = np.zeros_like(layers)
-        for layer, height in enumerate(heights):
-            rows[layers == layer] = random.permutation(count)[:height]
-        for node in np.tile(np.argsort(layers, kind="stable"), 3):
-            trials = np.tile(rows, (count, 1))
-            trials[(layers == layers[node]) & (trials == np.arange(count)[:, None])] = rows[node]
-            trials[:, node] = np.arange(count)
-            costs = _tangle(layers + 0.7j * trials, ends)
-            rows = trials[costs.argmin()]
-        if costs.min() < least:
-            best, least = rows, costs.min()
-    return np.unique(best, return_inverse=True)[1]
+    rows = np.zeros((starts, len(layers)), int)
+    for layer, height in enumerate(heights):
+        rows[:, layers == layer] = random.random((starts, count)).argsort()[:, :height]
+    for node in np.tile(np.argsort(layers, kind="stable"), 3):
+        row = np.arange(count)[:, None]
+        taken = (layers == layers[node]) & (rows[:, None] == row)
+        trials = np.where(taken, rows[:, None, node, None], rows[:, None])
+        trials[..., node] = row.T
+        costs = _tangle(layers + 0.7j * trials.reshape(-1, len(layers)), ends).reshape(starts, count)
+        rows = trials[np.arange(starts), costs.argmin(1)]
+    return np.unique(rows[costs.min(1).argmin()], return_inverse=True)[1]
+
+
+def _outlet_centred(layers: NDArray[np.int_], rows: NDArray[np.int_], ends: NDArray[np.int_]) -> Points:
+    """`rows`, with a node that is alone in the last layer put midway between its sources."""
+    heights, last = rows.astype(float), np.flatnonzero(layers == layers.max())
+    if last.size == 1 and (sources := rows[ends[ends[:, 1] == last[0], 0]]).size:
+        heights[last] = (sources.min() + sources.max()) / 2
+    return heights
 
 
 def _tangle(points: NDArray[np.complex128], ends: NDArray[np.int_]) -> Points:
@@ -103,7 +109,7 @@ def _tangle(points: NDArray[np.complex128], ends: NDArray[np.int_]) -> Points:
     return crossings + 2.5 * in_the_way.sum((1, 2)) + 0.25 * (np.abs(step) ** 1.5).sum((1, 2))
 
 
-def _grid(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: NDArray[np.int_]) -> Points:
+def _grid(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: Points) -> Points:
     sizes = 2 * boxes(list(nodes))[1]
     widths = np.array([sizes[layers == layer, 0].max() for layer in range(layers.max() + 1)])
     pitch = sizes[:, 1].max() + CLEARANCE + 8
@@ -111,7 +117,8 @@ def _grid(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: NDArray[np.in
     spare = max(ASPECT * pitch * (rows.max() + 1), 620) - widths.sum()
     gap = np.clip(spare / max(widths.size - 1, 1), _LAYER_GAP, 170)
     width = widths.sum() + gap * (widths.size - 1)
-    pitch = np.clip((width / ASPECT - pitch) / max(rows.max(), 1), pitch, 125)
+    steps = max(rows.max(), 1)
+    pitch = max(pitch, min((width / ASPECT - pitch) / steps, 210 / steps**0.5))
     return np.c_[(np.cumsum(widths + gap) - widths / 2)[layers], rows * pitch]
 
 

@@ -19,6 +19,7 @@ class Mark:
     level: float | None  # the place on the colour bar, or None for a link with nothing to report
     width: float
     dashed: bool
+    unresolved: bool
     sign: str
 
 
@@ -48,20 +49,21 @@ def link_marks(comparison: xr.Dataset, display: Display) -> tuple[list[Mark], Sc
     scale = _scale(link_table(comparison), display.quantity)
     links = shown_links(comparison, display)
     is_change = display.quantity == "change"
-    values = links[display.quantity]
-    coloured = links["changed"] if is_change else links["supported"]
-    carried = strength(links) if is_change else values
-    rows = zip(links["source"], links["target"], values, coloured, carried, links["supported"], strict=True)
+    links["value"] = links[display.quantity]
+    links["coloured"] = links["changed" if is_change else "supported"]
+    links["size"] = links["value"].abs() if is_change else links["value"].clip(lower=0)
+    links["carried"] = strength(links) if is_change else links["size"]
     marks = [
         Mark(
-            link=(source, target),
-            value=value,
-            level=(abs(value) if is_change else max(value, 0)) / scale.ticks[-1] if has_colour else None,
-            width=scale.width(information),
-            dashed=not passed,
-            sign=("+" if value > 0 else "−") if is_change and has_colour else "",
+            link=(row.source, row.target),
+            value=row.value,
+            level=row.size / scale.ticks[-1] if row.coloured else None,
+            width=scale.width(row.carried),
+            dashed=not row.supported,
+            unresolved=bool(row.unresolved),
+            sign=("+" if row.value > 0 else "−") if is_change and row.coloured else "",
         )
-        for source, target, value, has_colour, information, passed in rows
+        for row in links.itertuples()
     ]
     return marks, scale
 

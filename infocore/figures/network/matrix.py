@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
-from infocore.figures.display import Display, labels
+from infocore.figures.display import Display, Link, labels
 from infocore.figures.network.marks import Mark, Scale, link_marks
-from infocore.figures.network.nodes import FONT, Points, text_width
+from infocore.figures.network.nodes import FONT, Points, outline, text_width
+from infocore.figures.palette import Theme
 
 CELL = 22.0
 _LONGEST = 30
@@ -19,6 +20,9 @@ class Cell:
     mark: Mark
     x: float
     y: float
+
+    def outline(self, margin: float = -1.0) -> Points:
+        return outline("store", CELL + 2 * margin, CELL + 2 * margin) + np.array([self.x, self.y])
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,19 @@ class Matrix:
     grid: list[Points]
     scale: Scale
     extent: tuple[Points, Points]  # the top left corner, and the size
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [cell.mark for cell in self.cells]
+
+    def link_at(self, point: Points, reach: float) -> Link | None:
+        """The link whose cell's centre is nearest to `point`, if that is in the cell or within `reach`."""
+        gaps = [max(abs(cell.x - point[0]), abs(cell.y - point[1])) for cell in self.cells]
+        near = min(gaps, default=np.inf) <= max(reach, CELL / 2)
+        return self.marks[int(np.argmin(gaps))].link if near else None
+
+    def fill(self, cell: Cell, theme: Theme) -> str:
+        return theme.grid if cell.mark.level is None else self.scale.colour(cell.mark, theme)
 
 
 def matrix(comparison: xr.Dataset, display: Display) -> Matrix:

@@ -18,7 +18,7 @@ ROLES = ("forcing", "store", "flux")
 FONT = 12.0
 LINE_HEIGHT = 1.2
 RING = 4.5  # from a node's edge to the ring around it
-_LINE, _LONGEST_WORD, _MOST_LINES = 13, 24, 3
+_LINE, _LONGEST_WORD, _MOST_LINES = 11, 24, 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,10 +59,13 @@ def outline(role: str, width: float, height: float) -> Points:
 
 
 def wrapped(label: str) -> str:
-    """A label on a few short lines. One that is too long loses its middle, since names differ at their ends."""
+    """A label on a few short lines. A very long one loses its middle, since names differ at their ends."""
     words = " ".join(piece for word in label.split() for piece in _pieces(word))
-    width = max(_LINE, len(words) // _MOST_LINES + 4)
-    lines = textwrap.wrap(words, min(width, _LONGEST_WORD), break_long_words=False, break_on_hyphens=False)
+    count = min(-(-len(words) // _LINE), _MOST_LINES)
+    for width in range(1, _LONGEST_WORD + 1):
+        lines = textwrap.wrap(words, width, break_long_words=False, break_on_hyphens=False)
+        if len(lines) <= count:
+            break
     if len(lines) > _MOST_LINES:
         lines = [*lines[: _MOST_LINES - 1], "…" + lines[-1]]
     return "\n".join(lines)

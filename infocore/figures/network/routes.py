@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import shortest_path
 
-from infocore.figures.network.nodes import Node, Points, boxes
+from infocore.figures.network.nodes import RING, Node, Points, boxes
 
 _SAMPLES = 48
 _GAP = 3.0  # between an arrow's end and its node
@@ -26,7 +26,8 @@ class Router:
 
     def __init__(self, nodes: list[Node]) -> None:
         self._index = {node.name: place for place, node in enumerate(nodes)}
-        self._centres, self._halves = boxes(nodes)
+        self._centres, halves = boxes(nodes)
+        self._halves = halves + np.array([RING * node.ringed for node in nodes])[:, None]
         self._traffic = np.zeros((_CELLS, _CELLS))
         self._detours = 0
 
@@ -82,7 +83,7 @@ class Router:
 
     @cached_property
     def _roads(self) -> tuple[Points, NDArray[np.int_]]:
-        """The nodes' centres and corners, and the way from each centre to any of them by clear straight lines."""
+        """The nodes' centres and corners, and the ways to them from each centre by clear straight lines."""
         count = len(self._centres)
         corners = self._centres[:, None] + _CORNERS * (self._halves[:, None] + _MARGIN + 2)
         points = np.vstack([self._centres, corners.reshape(-1, 2)])

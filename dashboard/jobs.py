@@ -1,0 +1,129 @@
+"""Background work for one browser tab: progress, cancelling and a bounded cache."""
+
+import logging
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from infocore.errors import Cancelled, InputError
+from infocore.study import Study
+from infocore.work import Monitor, monitored
+
+Result = TypeVar("Result")
+Deliver = Callable[[Callable[[], None]], Any]
+
+MOST_RESULTS = 96  # for each study
+_REPORT_SECONDS = 0.25
+
+_log = logging.getLogger(__name__)
+_results: WeakKeyDictionary[Study, OrderedDict[Hashable, Any]] = WeakKeyDictionary()
+_results_lock = threading.Lock()
+
+
+def cached(study: Study, key: Hashable, compute: Callable[[], Result]) -> Result:
+    """A result that is kept with its study, so only tabs that hold the study can have it."""
+    with _results_lock:
+        results = _results.setdefault(study, OrderedDict())
+        if key in results:
+            results.move_to_end(key)
+            return results[key]
+    result = compute()
+    with _results_lock:
+        results[key] = result
+        while len(results) > MOST_RESULTS:
+            results.popitem(last=False)
+    return result
+
+
+def as_input_error(error: Exception) -> InputError:
+    """What the user is told of an error. The details of a fault of ours go to the server's log."""
+    if isinstance(error, InputError):
+        return error
+    _log.error("Background work failed", exc_info=error)
+    return InputError(f"infocore failed here ({type(error).__name__}). The server's log has the details.")
+
+
+class Jobs:
+    """Runs one job under each name. A new job cancels the one that it replaces.
+
+    `deliver` runs a function on the tab's own thread, which is where every callback is called.
+    `on_progress` gets the stage and the fraction done of the oldest job, or None when all have ended.
+    """
+
+    def __init__(self, deliver: Deliver, on_progress: Callable[[tuple[str, float] | None], None]) -> None:
+        self._deliver = deliver
+        self._on_progress = on_progress
+        self._running: dict[str, Monitor] = {}
+        self._stages: dict[str, tuple[str, float]] = {}
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._running)
+
+    def start(
+        self,
+        name: str,
+        work: Callable[[], Result],
+        done: Callable[[Result], None],
+        failed: Callable[[InputError], None],
+        stage: str | None = None,
+    ) -> None:
+        """Start `work`. With a `stage`, progress shows at once; without, only if the work is slow."""
+        self.cancel(name)
+        reported = time.monotonic()
+
+        def report(label: str, fraction: float) -> None:
+            nonlocal reported
+            if time.monotonic() - reported > _REPORT_SECONDS:
+                reported = time.monotonic()
+                send(lambda: self._show(name, (label, fraction)))
+
+        def send(callback: Callable[[], None]) -> None:
+            if not monitor.cancelled.is_set():
+                self._deliver(lambda: None if monitor.cancelled.is_set() else callback())
+
+        def finish(callback: Callable[[Any], None], outcome: object) -> None:
+            del self._running[name]
+            try:
+                callback(outcome)
+            finally:
+                if name not in self._running:
+                    self._show(name, None)
+
+        def run() -> None:
+            try:
+                with monitored(monitor):
+                    result = work()
+                send(lambda: finish(done, result))
+            except Cancelled:
+                pass
+            except Exception as error:
+                told = as_input_error(error)
+                send(lambda: finish(failed, told))
+
+        monitor = self._running[name] = Monitor(on_progress=report)
+        if stage:
+            self._show(name, (stage, 0.0))
+        threading.Thread(target=run, name=f"infocore-{name}", daemon=True).start()
+
+    def cancel(self, *names: str) -> None:
+        for name in names:
+            if monitor := self._running.pop(name, None):
+                monitor.cancelled.set()
+                self._show(name, None)
+
+    def close(self) -> None:
+        """Stop everything, and tell nobody: the tab has gone."""
+        for monitor in self._running.values():
+            monitor.cancelled.set()
+        self._running.clear()
+
+    def _show(self, name: str, stage: tuple[str, float] | None) -> None:
+        if stage:
+            self._stages[name] = stage
+        else:
+            self._stages.pop(name, None)
+        self._on_progress(next(iter(self._stages.values()), None))

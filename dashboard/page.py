@@ -1,0 +1,122 @@
+"""The page: its views, put together around one tab's state."""
+
+from collections.abc import Callable
+
+import panel as pn
+import panel_material_ui as mui
+from panel.io.state import set_curdoc
+
+from dashboard.resources import ASSETS, samples
+from dashboard.state import State
+from dashboard.views.data import DataView
+from dashboard.views.evidence import LinkEvidence, MissingEvidence
+from dashboard.views.export import ExportDialog
+from dashboard.views.filters import Filters
+from dashboard.views.header import Progress, StudyPicker
+from dashboard.views.links import LinkTable
+from dashboard.views.network import NetworkView
+from dashboard.views.opening import OpenDialog
+from dashboard.views.summary import Summary
+from dashboard.views.tabs import Tabs
+from infocore.figures.palette import DARK, LIGHT, Theme
+from infocore.study import Study
+
+# A further tab is a Viewer that takes the state. It is built when it is first opened.
+TABS = {"Ranked links": LinkTable, "Data": DataView}
+
+_BAR = "#16324A"
+
+
+def page(study: Study | None = None) -> mui.Page:
+    """A new tab's page, opened on `study` or else on the first sample."""
+    pn.extension("tabulator", respect_explicit_sizing=True)
+    library = dict(samples())
+    if study is not None:
+        name = study.title or "Your study"
+        library = {name: lambda: study} | {title: load for title, load in library.items() if title != name}
+    state = State(library, _on_this_tab())
+    if pn.state.curdoc and pn.state.curdoc.session_context:
+        pn.state.on_session_destroyed(lambda _: state.jobs.close())
+    layout = _layout(state)
+
+    def follow_theme(*_: object) -> None:
+        state.theme = DARK if layout.dark_theme else LIGHT
+
+    layout.param.watch(follow_theme, "dark_theme")
+    follow_theme()
+    state.open(next(iter(library)))
+    return layout
+
+
+def _on_this_tab() -> Callable[[Callable[[], None]], object]:
+    """A way for any thread to have a function run on this tab's, with its changes sent together."""
+    document = pn.state.curdoc
+    assert document is not None
+
+    def run(callback: Callable[[], None]) -> None:
+        with set_curdoc(document), pn.io.hold(document):
+            callback()
+
+    return lambda callback: document.add_next_tick_callback(lambda: run(callback))
+
+
+def _layout(state: State) -> mui.Page:
+    opening, export = OpenDialog(state), ExportDialog(state)
+    evidence = pn.Column(
+        LinkEvidence(state),
+        MissingEvidence(state),
+        width=390,
+        sizing_mode="stretch_height",
+        styles={"gap": "10px"},
+    )
+    middle = pn.Row(
+        NetworkView(state),
+        evidence,
+        sizing_mode="stretch_width",
+        styles={"min-height": "max(calc(100vh - 290px), 460px)", "gap": "10px"},
+    )
+    main = pn.Column(
+        Summary(state),
+        middle,
+        Tabs(state, TABS),
+        opening,
+        export,
+        sizing_mode="stretch_width",
+        margin=(0, 14),
+    )
+    return mui.Page(
+        title="infocore",
+        logo=str(ASSETS / "logo.svg"),
+        favicon=str(ASSETS / "logo.svg"),
+        header=[
+            pn.Row(
+                StudyPicker(state),
+                opening.button,
+                Progress(state),
+                export.button,
+                sizing_mode="stretch_width",
+            )
+        ],
+        sidebar=[Filters(state)],
+        sidebar_width=216,
+        main=[main],
+        busy_indicator=None,
+        theme_config={"light": _material(LIGHT), "dark": _material(DARK)},
+        sx={
+            "& .MuiToolbar-root": {"minHeight": "52px"},
+            "& .header": {"background": _BAR, "color": "white", "boxShadow": "none"},
+            "& .title": {"fontSize": "19px", "fontWeight": 600},
+        },
+    )
+
+
+def _material(theme: Theme) -> dict[str, object]:
+    return {
+        "palette": {
+            "primary": {"main": theme.accent},
+            "background": {"default": theme.paper, "paper": theme.paper},
+            "text": {"primary": theme.ink, "secondary": theme.muted},
+        },
+        "typography": {"fontSize": 12, "button": {"textTransform": "none"}},
+        "shape": {"borderRadius": 6},
+    }

@@ -1,0 +1,60 @@
+"""The web server behind `infocore serve`."""
+
+import errno
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from bokeh.server.util import bind_sockets
+from panel.io.server import get_server
+
+from dashboard.page import page
+from infocore.errors import InputError
+from infocore.study import Study
+
+_LOOPBACK = ("localhost", "127.0.0.1")
+
+
+def serve(
+    study: Study | None,
+    *,
+    port: int,
+    address: str,
+    origins: Sequence[str],
+    show: bool,
+    announce: Callable[[str], None],
+) -> None:
+    """Serve the page, opened on `study` or else on a sample, until interrupted."""
+    try:
+        port = port or _free_port(address)
+        server = get_server(
+            lambda: page(study),
+            port=port,
+            address=address,
+            websocket_origin=[*(f"{host}:{port}" for host in (*_LOOPBACK, address)), *origins],
+            title="infocore",
+            check_unused_sessions_milliseconds=2000,
+        )
+    except OSError as error:
+        fix = (
+            "Choose another with --port."
+            if error.errno == errno.EADDRINUSE
+            else "Check --address and --port."
+        )
+        raise InputError(f"Cannot listen on {address}, port {port}: {error.strerror}. {fix}") from None
+    server.start()
+    host = "localhost" if address in (*_LOOPBACK, "0.0.0.0") else address
+    announce(f"infocore is at http://{host}:{port}/ (Ctrl+C stops it)")
+    if show:
+        server.io_loop.add_callback(server.show, "/")
+    # Ending by an exception, whichever signal asks for it, lets the uploaded files be removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        server.io_loop.start()
+
+
+def _free_port(address: str) -> int:
+    sockets, port = bind_sockets(address, 0)
+    for socket in sockets:
+        socket.close()
+    return port

@@ -1,0 +1,198 @@
+"""One browser tab's state. It holds no widgets; views watch it and call its methods."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
+
+import param
+import xarray as xr
+
+from dashboard.jobs import Deliver, Jobs, cached
+from infocore.analyses.comparison import compare_networks
+from infocore.analyses.curves import lag_curves
+from infocore.analyses.missing import missing_information
+from infocore.analyses.missing_curves import training_curve
+from infocore.errors import InputError
+from infocore.figures.display import Display, Link, default_display, first_link, labels, quantities
+from infocore.figures.palette import LIGHT
+from infocore.report.findings import Findings
+from infocore.settings.base import Settings
+from infocore.settings.missing import MissingSettings
+from infocore.settings.network import NetworkSettings
+from infocore.study import Study
+
+Result = TypeVar("Result")
+
+SHARED_SETTINGS = frozenset(field.name for field in dataclasses.fields(Settings))
+_OWN_PAIR = ("before", "after")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Request:
+    """What the user has asked to see."""
+
+    name: str
+    study: Study
+    network: NetworkSettings
+    missing: MissingSettings
+    pair: tuple[str, str] = _OWN_PAIR
+    uploads: object = None  # the uploaded files last for as long as a request holds them
+
+    @classmethod
+    def of(cls, name: str, study: Study, uploads: object = None) -> Self:
+        return cls(name=name, study=study, network=study.network, missing=study.missing, uploads=uploads)
+
+    def compared(self) -> Study:
+        return self.study if self.pair == _OWN_PAIR else self.study.comparing(*self.pair)
+
+    def result(self, analysis: Callable[..., Result], *arguments: Any) -> Result:
+        """`analysis(study, *arguments)`, computed once."""
+        key = (analysis, self.pair, arguments)
+        return cached(self.study, key, lambda: analysis(self.compared(), *arguments))
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """The curves of a link or of a variable, or the reason why there are none."""
+
+    subject: Any
+    values: xr.Dataset | None = None
+    problem: str = ""
+
+
+class State(param.Parameterized):
+    """`request` runs ahead of `findings` while a job works, and falls back to them if the job fails."""
+
+    request = param.Parameter(doc="The Request that the controls show.")
+    uploaded = param.Parameter(doc="The latest Request of uploaded files that could be analysed.")
+    findings = param.Parameter(doc="The Findings that the views show.")
+    display = param.Parameter(Display())
+    link = param.Parameter(doc="The selected link.")
+    lags = param.Parameter(doc="The Curves of the selected link.")
+    training = param.Parameter(doc="The Curves of the observed variable that the selected link feeds.")
+    theme = param.Parameter(LIGHT)
+    message = param.String(doc="What went wrong with the last request.")
+    progress = param.Parameter(doc="The stage of the running work and the fraction done, or None.")
+
+    def __init__(self, library: Mapping[str, Callable[[], Study]], deliver: Deliver) -> None:
+        super().__init__()
+        self.library = library
+        self.jobs = Jobs(deliver, lambda stage: setattr(self, "progress", stage))
+        self.shown: Request | None = None
+
+    def open(self, name: str) -> None:
+        if self.uploaded and name == self.uploaded.name:
+            self.ask(self.uploaded)
+        else:
+            self.load(lambda: Request.of(name, self.library[name]()))
+
+    def load(self, read: Callable[[], Request]) -> None:
+        """Show the request that `read` makes, which may take long."""
+        self.jobs.start("study", read, self.ask, self.refuse, stage="Reading the study")
+
+    def set_network(self, **values: Any) -> None:
+        """Change settings. The period, the season and their kin hold for every analysis."""
+        shared = {name: value for name, value in values.items() if name in SHARED_SETTINGS}
+        self._change(network=values, missing=shared)
+
+    def set_missing(self, **values: Any) -> None:
+        self._change(network={}, missing=values)
+
+    def _change(self, **changes: Mapping[str, Any]) -> None:
+        try:
+            settings = {name: getattr(self.request, name).updated(values) for name, values in changes.items()}
+        except InputError as error:
+            self.param.update(message=str(error), request=self.request)
+        else:
+            self.ask(replace(self.request, **settings))
+
+    def ask(self, request: Request) -> None:
+        self.param.update(request=request, message="")
+        self.jobs.start(
+            "study",
+            lambda: request.result(compare_networks, request.network),
+            lambda comparison: self._show(request, comparison),
+            self.refuse,
+            stage="Estimating the links",
+        )
+
+    def refuse(self, error: InputError) -> None:
+        """Say what is wrong, and keep showing what was there."""
+        self.param.update(message=str(error), request=self.shown or self.request)
+
+    def stop(self) -> None:
+        """Give up the running work, and keep showing what was there."""
+        self.jobs.cancel("study", "missing", "training", "lags")
+        self.request = self.shown or self.request
+        if self.findings and self.findings.missing is None and not self.findings.skipped:
+            self.findings = replace(self.findings, skipped="It was stopped; change a setting to start again.")
+
+    def set_display(self, **values: Any) -> None:
+        if values.get("layout", self.display.layout) != self.display.layout:
+            values["positions"] = {}
+        self.display = replace(self.display, **values)
+
+    def focus(self, variable: str | None) -> None:
+        """Show only the links of `variable` and select the first, or show all again."""
+        self.set_display(focus=variable)
+        if variable is not None and variable not in (self.link or ()):
+            self.select(first_link(self.findings.comparison, self.display) or self.link)
+
+    def select(self, link: Link | None) -> None:
+        self.link = link
+        if link is None or self.shown is None:
+            self.jobs.cancel("lags")
+            self.lags = None
+        else:
+            self._fetch("lags", link, lag_curves, *link, self.shown.network)
+        self._follow_link()
+
+    def _fetch(self, name: str, subject: Any, analysis: Callable[..., xr.Dataset], *arguments: Any) -> None:
+        """Fill the parameter `name` with the Curves that an analysis of the shown study gives."""
+        request = self.shown
+        assert request is not None
+        self.jobs.start(
+            name,
+            lambda: request.result(analysis, *arguments),
+            lambda values: setattr(self, name, Curves(subject, values)),
+            lambda error: setattr(self, name, Curves(subject, problem=str(error))),
+        )
+
+    def _follow_link(self) -> None:
+        variable = self.findings.scored_variable(self.link)
+        if variable is not None and (self.training is None or self.training.subject != variable):
+            self.training = Curves(variable)
+            self._fetch("training", variable, training_curve, variable, self.findings.missing_settings)
+
+    def _show(self, request: Request, comparison: xr.Dataset) -> None:
+        study, display, link = request.compared(), self.display, self.link
+        earlier, self.shown = self.shown, request
+        if request.uploads is not None:
+            self.uploaded = request
+        if earlier is None or earlier.study is not request.study or display.quantity not in quantities(comparison):
+            display, link = default_display(study, comparison), None
+        names = labels(comparison)
+        if display.focus not in names:
+            display = replace(display, focus=None)
+        if not (link and set(link) <= set(names) and comparison["analysed"].loc[link]):
+            link = first_link(comparison, display)
+        findings = Findings(
+            study=study,
+            network_settings=request.network,
+            missing_settings=request.missing,
+            comparison=comparison,
+        )
+        self.jobs.cancel("training")
+        self.param.update(findings=findings, display=display, link=link, lags=None, training=None)
+        self.select(link)
+        self.jobs.start(
+            "missing",
+            lambda: request.result(missing_information, request.missing),
+            lambda scores: self._add(missing=scores),
+            lambda error: self._add(skipped=str(error)),
+        )
+
+    def _add(self, **results: Any) -> None:
+        self.findings = replace(self.findings, **results)
+        self._follow_link()

@@ -1,0 +1,153 @@
+"""The network's geometry on a Bokeh canvas. Every change is an update of a data source in place."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from bokeh.models import ColumnDataSource, HoverTool, Range1d
+
+from dashboard.views.curves import bare_figure
+from dashboard.views.parts import FONT as FAMILY
+from infocore.figures.network.diagram import BADGE, Diagram
+from infocore.figures.network.matrix import Matrix
+from infocore.figures.network.nodes import FONT, RING, Points
+from infocore.figures.palette import Theme, readable_on
+
+_LARGEST = 1.2
+_TEXT = 1.1  # the page's font is narrower than the one that labels are measured in
+_COLUMNS = {
+    "halo": ("xs", "ys", "width"),
+    "links": ("xs", "ys", "width", "source", "target", "tip"),
+    "strokes": ("xs", "ys", "colour", "width", "dashes"),
+    "heads": ("xs", "ys", "fill", "edge", "width"),
+    "shapes": ("xs", "ys", "fill", "edge", "width", "tip"),
+    "texts": ("x", "y", "text", "colour", "size", "align", "angle"),
+    "ghost": ("xs", "ys"),
+}
+Row = dict[str, Any]
+
+
+def _path(points: Points, **rest: Any) -> Row:
+    return {"xs": points[:, 0].astype("f4"), "ys": points[:, 1].astype("f4"), **rest}
+
+
+class Canvas:
+    """`zoom` is the number of pixels to a unit of the geometry."""
+
+    def __init__(self) -> None:
+        self.zoom = 1.0
+        self._sources = {
+            name: ColumnDataSource({column: [] for column in columns}, name=name, syncable=False)
+            for name, columns in _COLUMNS.items()
+        }
+        plot = self.plot = bare_figure(x_range=Range1d(), y_range=Range1d(), min_border=0, name="network")
+        plot.axis.visible = plot.grid.visible = False
+        source, glow = self._sources, {"line_width": "width", "line_cap": "round", "line_join": "round"}
+        self._halo = plot.multi_line("xs", "ys", line_alpha=0.3, source=source["halo"], **glow)
+        self._links = plot.multi_line(
+            "xs", "ys", line_alpha=0, hover_line_alpha=0.16, source=source["links"], **glow
+        )
+        plot.multi_line(
+            "xs", "ys", color="colour", line_width="width", line_dash="dashes", source=source["strokes"]
+        )
+        filled = {"fill_color": "fill", "line_color": "edge", "line_width": "width"}
+        plot.patches("xs", "ys", source=source["heads"], **filled)
+        shapes = plot.patches("xs", "ys", source=source["shapes"], **filled)
+        font = {"text_font": {"value": FAMILY}, "text_font_size": "size", "text_line_height": 1.1}
+        place = {"text_align": "align", "text_baseline": "middle", "angle": "angle"}
+        plot.text("x", "y", "text", text_color="colour", source=source["texts"], **font, **place)
+        self._ghost = plot.patches("xs", "ys", fill_alpha=0.2, line_dash="dashed", source=source["ghost"])
+        plot.add_tools(
+            HoverTool(renderers=[self._links, shapes], tooltips="@tip", line_policy="interp", limit=1)
+        )
+
+    def fit(self, extent: tuple[Points, Points], pixels: Points) -> None:
+        corner, size = extent
+        self.zoom = float(min(*(pixels / size), _LARGEST))
+        (left, top), (right, bottom) = corner + size / 2 + np.array([[-0.5], [0.5]]) * pixels / self.zoom
+        self.plot.x_range.update(start=left, end=right)
+        self.plot.y_range.update(start=bottom, end=top)
+
+    def draw(self, geometry: Diagram | Matrix, theme: Theme, tips: dict[Any, str]) -> None:
+        """`tips` has the tooltip of each link and of each variable."""
+        rows: dict[str, list[Row]] = {name: [] for name in ("links", "strokes", "heads", "shapes", "texts")}
+        if isinstance(geometry, Matrix):
+            self._add_matrix(rows, geometry, theme, tips)
+        else:
+            self._add_arrows(rows, geometry, theme, tips)
+            self._add_nodes(rows, geometry, theme, tips)
+        for name, content in rows.items():
+            self._set(name, content)
+        for glyph in (self._halo.glyph, self._links.hover_glyph, self._ghost.glyph):
+            glyph.line_color = theme.accent
+
+    def highlight(self, paths: Iterable[tuple[Points, float]]) -> None:
+        """Put a glow behind these paths, each with its own width."""
+        self._set("halo", [_path(points, width=width * self.zoom + 9) for points, width in paths])
+
+    def ghost(self, outline: Points | None) -> None:
+        self._set("ghost", [] if outline is None else [_path(outline)])
+
+    def _set(self, name: str, rows: list[Row]) -> None:
+        self._sources[name].data = {column: [row[column] for row in rows] for column in _COLUMNS[name]}
+
+    def _text(
+        self, x: float, y: float, text: str, colour: str, align: str = "center", angle: float = 0
+    ) -> Row:
+        size = f"{FONT * _TEXT * self.zoom:.1f}px"
+        return {
+            "x": x,
+            "y": y,
+            "text": text,
+            "colour": colour,
+            "size": size,
+            "align": align,
+            "angle": np.radians(angle),
+        }
+
+    def _add_arrows(
+        self, rows: dict[str, list[Row]], diagram: Diagram, theme: Theme, tips: dict[Any, str]
+    ) -> None:
+        angles = np.linspace(0, 2 * np.pi, 20)
+        disc, badges = BADGE * np.c_[np.cos(angles), np.sin(angles)], []
+        for arrow in diagram.arrows:
+            mark, colour = arrow.mark, diagram.scale.colour(arrow.mark, theme)
+            (source, target), width = mark.link, mark.width * self.zoom
+            rows["links"].append(
+                _path(arrow.path, width=width + 9, source=source, target=target, tip=tips[mark.link])
+            )
+            rows["strokes"].append(
+                _path(arrow.shaft, colour=colour, width=width, dashes=[4, 3] if mark.dashed else [])
+            )
+            rows["heads"].append(_path(arrow.head, fill=colour, edge=colour, width=0))
+            if arrow.badge is not None:
+                badges.append(_path(arrow.badge + disc, fill=theme.paper, edge=colour, width=1.2))
+                rows["texts"].append(self._text(arrow.badge[0], arrow.badge[1] + 0.6, mark.sign, theme.ink))
+        rows["heads"] += badges
+
+    def _add_nodes(
+        self, rows: dict[str, list[Row]], diagram: Diagram, theme: Theme, tips: dict[Any, str]
+    ) -> None:
+        for node in diagram.nodes:
+            if node.ringed:
+                rows["heads"].append(_path(node.outline(RING), fill=None, edge=theme.reds[-1], width=2))
+            fill, edge = (theme.paper, theme.grid) if node.faded else (theme.nodes[node.role], theme.muted)
+            rows["shapes"].append(_path(node.outline(), fill=fill, edge=edge, width=1, tip=tips[node.name]))
+            rows["texts"].append(
+                self._text(node.x, node.y + 0.6, node.text, theme.quiet if node.faded else theme.ink)
+            )
+
+    def _add_matrix(
+        self, rows: dict[str, list[Row]], matrix: Matrix, theme: Theme, tips: dict[Any, str]
+    ) -> None:
+        rows["strokes"] += [_path(line, colour=theme.grid, width=0.8, dashes=[]) for line in matrix.grid]
+        for cell in matrix.cells:
+            fill = matrix.fill(cell, theme)
+            rows["shapes"].append(
+                _path(cell.outline(), fill=fill, edge=fill, width=0, tip=tips[cell.mark.link])
+            )
+            if cell.mark.sign:
+                rows["texts"].append(self._text(cell.x, cell.y, cell.mark.sign, readable_on(fill)))
+        for label in matrix.labels:
+            colour = theme.muted if label.name is None else theme.ink
+            rows["texts"].append(self._text(label.x, label.y, label.text, colour, label.align, label.angle))

@@ -1,0 +1,100 @@
+"""The evidence on the selected link: its lag curves, and the missing information of what it feeds."""
+
+import numpy as np
+import panel as pn
+import xarray as xr
+from panel.viewable import Viewer
+
+from dashboard.state import State
+from dashboard.views.curves import Curve, CurvePlot, dash_pattern
+from dashboard.views.legend import legend, line_item
+from dashboard.views.parts import Text, card, follow
+from infocore.analyses.missing_words import CAVEATS
+from infocore.figures.display import link_name
+from infocore.figures.lags import chance_level, lag_axis
+from infocore.figures.palette import RUN_COLOURS, RUN_DASHES
+from infocore.report.markup import tag
+from infocore.report.summary import budget_sentence, link_sentence
+
+_TRANSFER = "Transfer entropy: what the source tells about the target, beyond the target's own past."
+_MISSING = (
+    f"What a regression on the forcings knows about the observations, and the model does not. {CAVEATS}"
+)
+
+
+class _Evidence(Viewer):
+    """A title, a sentence and a plot of one curve for each run."""
+
+    def __init__(self, state: State, plot: CurvePlot, name: str) -> None:
+        super().__init__()
+        self._state = state
+        self._plot = plot
+        self._words = Text(min_height=70, css_classes=[name])
+        follow(state, "theme", lambda: plot.set_theme(state.theme))
+
+    def _say(self, title: str, kind: str, meaning: str, sentence: str, curves: list[Curve]) -> None:
+        key = (line_item(curve.name, curve.colour, 2, tuple(dash_pattern(curve.dashes))) for curve in curves)
+        heading = tag("h2", title, tag("span", f" {kind}"), title=f"{title}. {meaning}")
+        self._words.show(heading, tag("p", sentence, class_="quiet", style="min-height: 34px"), legend(*key))
+
+    def _run_curves(self, values: xr.Dataset, quantity: str) -> list[Curve]:
+        rows = {run: values.sel(run=run) for run in RUN_COLOURS if run in values["run"]}
+        return [
+            Curve(
+                name=self._state.findings.study.run_labels[run],
+                colour=RUN_COLOURS[run],
+                dashes=RUN_DASHES[run],
+                y=row[quantity].values,
+                band=(row["low"].values, row["high"].values),
+            )
+            for run, row in rows.items()
+            if np.isfinite(row[quantity].values).any()
+        ]
+
+    def __panel__(self) -> pn.Column:
+        return card(self._words.pane, self._plot.pane)
+
+
+class LinkEvidence(_Evidence):
+    def __init__(self, state: State) -> None:
+        super().__init__(state, CurvePlot("lags", "Nats"), "link-evidence")
+        follow(state, "lags", self._update)
+
+    def _update(self) -> None:
+        """The words and the curves change together, so that they never speak of different links."""
+        lags = self._state.lags
+        if lags is None:
+            self._say("No link is selected", "", _TRANSFER, "Click an arrow, or a row of the table.", [])
+            self._plot.clear()
+            return
+        comparison, curves = self._state.findings.comparison, []
+        if lags.values is None:
+            self._plot.clear()
+        else:
+            curves = self._run_curves(lags.values, "information")
+            if np.isfinite(chance := chance_level(lags.values)).any():
+                curves.append(Curve(name="chance", colour=self._state.theme.muted, y=chance))
+            self._plot.show(*lag_axis(lags.values, comparison.attrs.get("step_seconds")), curves)
+        sentence = lags.problem or link_sentence(comparison, lags.subject)
+        self._say(link_name(comparison, lags.subject), "transfer entropy", _TRANSFER, sentence, curves)
+
+
+class MissingEvidence(_Evidence):
+    def __init__(self, state: State) -> None:
+        super().__init__(state, CurvePlot("training", "Nats", log=True), "missing-evidence")
+        follow(state, "findings training", self._update)
+
+    def _update(self) -> None:
+        findings, training = self._state.findings, self._state.training
+        if training is None or training.values is None:
+            self._plot.clear()
+            curves = []
+        else:
+            curves = self._run_curves(training.values, "missing")
+            self._plot.show(training.values["size"].values, "Steps that the benchmark is trained on", curves)
+        if training is None:
+            self._say("Missing information", "", _MISSING, findings.skipped or "Fitting the benchmark…", [])
+        else:
+            sentence = f"{budget_sentence(findings, training.subject)} {training.problem}"
+            label = findings.study.variables[training.subject].label
+            self._say(label, "missing information", _MISSING, sentence, curves)

@@ -1,0 +1,102 @@
+"""Downloads: every export of the library, just as the page shows it."""
+
+import asyncio
+import io
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+import panel_material_ui as mui
+from panel.viewable import Viewer
+
+from dashboard.jobs import as_input_error
+from dashboard.state import State
+from dashboard.views.parts import Text, bar_button, follow, problem
+from infocore.report.bundle import report_archive
+from infocore.report.exports import EXPORTS, Export, Presentation
+from infocore.report.markup import tag
+
+_REPORT = Export(
+    "report", "Everything, as a report", ("zip",), lambda findings, shown, _: report_archive(findings, shown)
+)
+_FIELD: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (8, 0), "size": "small"}
+
+
+class Download(Viewer):
+    """A button whose file is made off the tab's thread. `prepare` reads the state and returns the maker."""
+
+    def __init__(self, prepare: Callable[[], Callable[[], bytes]], **options: Any) -> None:
+        super().__init__()
+        self._prepare = prepare
+        self._problem = Text()
+        self.button = mui.FileDownload(callback=self._make, margin=0, **options)
+
+    async def _make(self) -> io.BytesIO:
+        # The browser saves a file when the data change, so the same file twice needs a change between.
+        self.button.data = None
+        self._problem.show()
+        try:
+            with self.button.param.update(loading=True):
+                return io.BytesIO(await asyncio.to_thread(self._prepare()))
+        except Exception as error:
+            self._problem.show(problem(str(as_input_error(error))))
+            raise
+
+    def __panel__(self) -> pn.Column:
+        return pn.Column(self.button, self._problem.pane, margin=(8, 0))
+
+
+class ExportDialog(Viewer):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.button = bar_button("Export", self._open)
+        self._dialog = mui.Dialog(
+            title="Export", show_close_button=True, close_on_click=True, width_option="xs"
+        )
+        self.button.disabled = True
+        follow(state, "findings", lambda: setattr(self.button, "disabled", False))
+
+    def _build(self) -> None:
+        self._what = mui.Select(label="What", **_FIELD)
+        self._format = mui.RadioButtonGroup(**_FIELD)
+        widths = {"Two columns (183 mm)": "double", "One column (89 mm)": "single"}
+        self._width = mui.RadioButtonGroup(options=widths, **_FIELD)
+        self._dpi = mui.Select(label="Resolution (dpi)", options=[150, 300, 600], value=300, **_FIELD)
+        self._download = Download(self._prepare, label="Download")
+        for widget in (self._what, self._format):
+            widget.param.watch(lambda _: self._offer(), "value")
+        note = Text(tag("p", "Figures are exported just as you filtered and arranged them.", class_="quiet"))
+        parts = (note.pane, self._what, self._format, self._width, self._dpi, self._download)
+        self._dialog.objects = [pn.Column(*parts, width=380)]
+
+    def _open(self) -> None:
+        if not self._dialog.objects:
+            self._build()
+        exports = (
+            export for export in (*EXPORTS, _REPORT) if export.offered(self._state.findings, self._shown())
+        )
+        self._what.options = {export.title: export for export in exports}
+        self._offer()
+        self._dialog.open = True
+
+    def _offer(self) -> None:
+        formats = self._what.value.formats
+        chosen = self._format.value if self._format.value in formats else formats[0]
+        self._format.param.update(options={name.upper(): name for name in formats}, value=chosen)
+        self._width.visible = chosen in ("svg", "pdf", "png", "zip")
+        self._dpi.visible = chosen in ("png", "zip")
+        self._download.button.filename = f"{self._what.value.name}.{chosen}"
+
+    def _shown(self) -> Presentation:
+        state = self._state
+        return Presentation(
+            display=state.display, link=state.link, width=self._width.value, dpi=self._dpi.value
+        )
+
+    def _prepare(self) -> Callable[[], bytes]:
+        export, arguments = self._what.value, (self._state.findings, self._shown(), self._format.value)
+        return lambda: export.content(*arguments)
+
+    def __panel__(self) -> mui.Dialog:
+        return self._dialog

@@ -1,0 +1,109 @@
+"""What the views share: text that stays text, cards, tables, and controls tied to the state."""
+
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import pandas as pd
+import panel as pn
+import panel_material_ui as mui
+
+from dashboard.resources import ASSETS
+from dashboard.state import State
+from infocore.report.markup import tag
+
+FONT = "Roboto, Helvetica, Arial, sans-serif"
+_PAGE_CSS = (ASSETS / "page.css").read_text("utf-8")
+_TABLE_CSS = (ASSETS / "table.css").read_text("utf-8")
+
+
+class Text:
+    """A place for words. `pane` goes in a layout."""
+
+    def __init__(self, content: str = "", **layout: Any) -> None:
+        layout = {"sizing_mode": "stretch_width", "margin": 0, "styles": {"min-width": "0"}} | layout
+        self.pane = pn.pane.HTML(disable_math=True, stylesheets=[_PAGE_CSS], **layout)
+        self.show(content)
+
+    def show(self, *content: str) -> None:
+        self.pane.object = str(tag("div", *content))
+
+
+def problem(message: str) -> str:
+    return tag("p", message, class_="problem", role="alert") if message else ""
+
+
+def card(*children: Any, **layout: Any) -> pn.Column:
+    styles = {
+        "border": "1px solid #8888883A",
+        "border-radius": "8px",
+        "padding": "8px 12px",
+        "min-width": "0",
+    }
+    return pn.Column(*children, sizing_mode="stretch_both", styles=styles, **layout)
+
+
+def table(**options: Any) -> pn.widgets.Tabulator:
+    return pn.widgets.Tabulator(
+        pd.DataFrame(),
+        show_index=False,
+        theme="simple",
+        layout="fit_data_stretch",
+        sizing_mode="stretch_width",
+        pagination=None,
+        row_height=27,
+        stylesheets=[_TABLE_CSS],
+        margin=0,
+        **options,
+    )
+
+
+def fill(widget: pn.widgets.Tabulator, rows: pd.DataFrame, titles: dict[str, str], **options: Any) -> None:
+    """Show `rows`, with their text and the `titles` as text."""
+    formatters = {column: {"type": "plaintext"} for column in rows} | options.pop("formatters", {})
+    # Tabulator reads a title as markup.
+    titles = {column: escape(title) for column, title in titles.items()}
+    widget.param.update(value=rows, titles=titles, formatters=formatters, **options)
+
+
+def several(label: str, **options: Any) -> mui.MultiChoice:
+    """A choice of several names."""
+    compact = {"& .MuiSelect-select": {"padding": "6px 32px 6px 14px", "minHeight": "22px"}}
+    compact["& .MuiInputLabel-root:not(.MuiInputLabel-shrink)"] = {"transform": "translate(10px, 7px)"}
+    return mui.MultiChoice(
+        label=label, searchable=True, visual_size="small", sizing_mode="stretch_width", sx=compact, **options
+    )
+
+
+def bar_button(label: str, action: Callable[[], None]) -> mui.Button:
+    """A button for the dark bar at the top."""
+    style = {"color": "white", "borderColor": "#FFFFFF55"}
+    return mui.Button(
+        label=label, variant="outlined", sx=style, align="center", margin=(0, 6), on_click=lambda _: action()
+    )
+
+
+def follow(state: State, names: str, update: Callable[[], None]) -> None:
+    """Call `update` when one of the parameters `names` changes, and now if the first is set."""
+    state.param.watch(lambda *_: update(), names.split())
+    if getattr(state, names.split()[0]) is not None:
+        update()
+
+
+def control(
+    widget: Any, state: State, names: str, read: Callable[[], dict[str, Any]], write: Callable[[Any], None]
+) -> Any:
+    """`widget`, with the properties that `read` takes from the state. What is entered goes to `write`."""
+    reading = False
+
+    def refresh() -> None:
+        nonlocal reading
+        reading = True
+        try:
+            widget.param.update(read())
+        finally:
+            reading = False
+
+    widget.param.watch(lambda event: None if reading else write(event.new), "value")
+    follow(state, names, refresh)
+    return widget

@@ -1,0 +1,29 @@
+"""The findings in two sentences, and what went wrong with the last request."""
+
+import panel as pn
+from panel.viewable import Viewer
+
+from dashboard.state import State
+from dashboard.views.parts import Text, follow, problem
+from infocore.report.markup import tag
+from infocore.report.summary import missing_sentence, network_sentence
+
+
+class Summary(Viewer):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._text = Text(min_height=42, margin=(10, 2))
+        follow(state, "message findings", self._update)
+
+    def _update(self) -> None:
+        findings, message = self._state.findings, self._state.message
+        if findings is None:
+            lines = ["Open other files, or change a setting." if message else "Analysing the study…"]
+        else:
+            lines = [network_sentence(findings), missing_sentence(findings) or "Fitting the benchmark…"]
+            message = message and f"{message} The results below are unchanged."
+        self._text.show(problem(message), tag("div", *(tag("p", line) for line in lines), class_="summary"))
+
+    def __panel__(self) -> pn.pane.HTML:
+        return self._text.pane

@@ -1,0 +1,46 @@
+"""A whole report, as a folder or as a ZIP archive."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from infocore.io.atomic import replacing
+from infocore.report.document import document
+from infocore.report.exports import EXPORTS, Presentation
+from infocore.report.findings import Findings
+from infocore.report.methods import STUDY_FILE, study_file
+from infocore.work import checkpoint
+
+_NAMES = {f"{export.name}.{format}": (export, format) for export in EXPORTS for format in export.formats}
+
+
+def write_report(findings: Findings, shown: Presentation, folder: Path) -> None:
+    """Every file is made before any is written, so that a failure leaves an earlier report whole."""
+    files = _files(findings, shown, folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    if (folder / STUDY_FILE).exists():
+        # What an earlier report had and this one lacks would pass for this one's.
+        for name in _NAMES.keys() - files.keys():
+            (folder / name).unlink(missing_ok=True)
+    for name, content in files.items():
+        with replacing(folder / name) as temporary:
+            temporary.write_bytes(content)
+
+
+def report_archive(findings: Findings, shown: Presentation) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in _files(findings, shown, None).items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def _files(findings: Findings, shown: Presentation, folder: Path | None) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for name, (export, format) in _NAMES.items():
+        checkpoint("Writing the report", len(files) / len(_NAMES))
+        if export.offered(findings, shown):
+            files[name] = export.content(findings, shown, format)
+    if findings.study.sources:
+        files[STUDY_FILE] = study_file(findings, folder).encode()
+    return files | {"report.html": document(findings, shown, files).encode()}

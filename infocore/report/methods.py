@@ -1,0 +1,88 @@
+"""How the numbers were made: a methods paragraph from the settings used, the inputs, and the command."""
+
+import dataclasses
+import hashlib
+import shlex
+from pathlib import Path
+
+from infocore.analyses.scope import DEFAULT_LAGS
+from infocore.errors import listing
+from infocore.figures.display import default_display, link_table
+from infocore.io.recipe import Recipe
+from infocore.io.study_file import study_toml
+from infocore.report.exports import Presentation
+from infocore.report.findings import Findings
+from infocore.report.summary import counted
+from infocore.version import __version__
+
+STUDY_FILE = "report.toml"  # not study.toml, which a report in the study's own folder would replace
+
+
+def methods_paragraph(findings: Findings) -> str:
+    comparison, settings = findings.comparison, findings.network_settings
+    links = link_table(comparison)
+    kind = "all pairs of variables" if findings.study.links is None else "the model's declared links"
+    estimators = listing(sorted(set(links["estimator"]) - {""}))
+    lags = ", ".join(map(str, settings.lags or DEFAULT_LAGS))
+    sentences = [
+        f"Transfer entropy was estimated with infocore {__version__} along {kind} "
+        f"({counted(len(links), 'link')}), with the estimator {estimators} and its bias removed.",
+        f"Each link's lag was chosen among {lags} steps, from all runs alike.",
+    ]
+    if settings.history > 1:
+        sentences.append(f"It was conditioned on {settings.history} steps of the target's past.")
+    if given := [*settings.given, *(["the target's other parents"] if settings.direct else [])]:
+        sentences.append(f"It was also conditioned on {', '.join(given)}.")
+    if cycles := findings.study.remove_cycles:
+        sentences.append(f"The {' and '.join(cycles)} cycle was removed first.")
+    if filters := [text for text in (settings.period, settings.season, *settings.where) if text]:
+        sentences.append(f"Only steps within {' and '.join(filters)} were used.")
+    if comparison.attrs["null"] and settings.surrogates != 0:
+        sentences.append(
+            f"Links were tested against surrogates ({comparison.attrs['null'].rstrip('.')}; smallest "
+            f"possible p {comparison.attrs['smallest_p']:.2g}), at a false discovery rate "
+            f"of {settings.alpha:g}."
+        )
+    if links["change"].notna().any():
+        sentences.append(
+            "Each change has a paired 95% interval from leaving out one block of time after another."
+        )
+    if findings.missing is not None:
+        missing = findings.missing_settings
+        sentences.append(
+            "Missing information is the information about the observations in an out-of-sample regression "
+            f"on the forcings (benchmark: {missing.benchmark}), less that in the model, with the estimator "
+            f"{missing.estimator}."
+        )
+    return " ".join([*sentences, f"The seed was {settings.seed}."])
+
+
+def input_hashes(findings: Findings) -> dict[str, tuple[str, str]]:
+    """For each run that came from a file, the file's name and its SHA-256."""
+    hashes = {}
+    for run, source in findings.study.sources.items():
+        with Path(source.path).open("rb") as file:
+            hashes[run] = source.shown, hashlib.file_digest(file, "sha256").hexdigest()
+    return hashes
+
+
+def study_file(findings: Findings, folder: Path | None) -> str:
+    """The study with every setting that was used, to be saved in `folder` or else beside the runs."""
+    recipe = Recipe.of(findings.study)
+    used = dataclasses.replace(recipe, network=findings.network_settings, missing=findings.missing_settings)
+    return study_toml(used, folder)
+
+
+def command(findings: Findings, shown: Presentation) -> str:
+    """The command that makes the same numbers again, from the report's folder."""
+    words = ["infocore", "report", STUDY_FILE, "--out", "again"]
+    pair = [findings.study.run_labels[run] for run in ("before", "after")]
+    if pair != ["before", "after"]:
+        words += ["--compare", *pair]
+    usual = default_display(findings.study, findings.comparison)
+    for name in ("quantity", "layout", "top", "focus"):
+        if (value := getattr(shown.display, name)) != getattr(usual, name):
+            words += [f"--{name}", str(value)]
+    if shown.display.significant_only != usual.significant_only:
+        words.append("--significant-only" if shown.display.significant_only else "--all-links")
+    return shlex.join(words)
