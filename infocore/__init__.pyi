@@ -1,7 +1,14 @@
 from .analyses.comparison import compare_networks as compare_networks
 from .analyses.curves import lag_curves as lag_curves
+from .analyses.decomposition import decompose as decompose
 from .analyses.missing import missing_information as missing_information
 from .analyses.network import process_network as process_network
+from .analyses.origins import locate_changes as locate_changes
+from .analyses.origins import rule_curves as rule_curves
+from .analyses.sensitivity import sensitivity as sensitivity
+from .analyses.when import link_by as link_by
+from .analyses.when import local_transfer as local_transfer
+from .analyses.when import networks_by as networks_by
 from .errors import InputError as InputError
 from .information.binned import Binned as Binned
 from .information.binned import Discrete as Discrete

@@ -42,8 +42,6 @@ def compare_networks(study: Study, settings: NetworkSettings | None = None) -> x
     control; `low` and `high` bound each change by itself, at 95%. `unresolved` says why the data cannot
     settle a link, where that is so.
     """
-    if not isinstance(study, Study):
-        raise InputError("compare_networks takes a study. Make one with ic.Study(before=..., after=...).")
     return compare(Scope(study, settings))
 
 
@@ -95,7 +93,7 @@ def _examine(transfer: Transfer) -> _Finding:
         effective_samples=transfer.effective_samples,
         estimator=str(transfer.frame.estimator),
         null=transfer.frame.calendar.null,
-        caveat=transfer.caveat.replace(
+        caveat=transfer.caveat(lag).replace(
             CONSTANT, "One end is constant in a run, so no information passes there."
         ),
     )

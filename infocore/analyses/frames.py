@@ -42,6 +42,13 @@ def increments(values: Floats) -> Floats:
     )
 
 
+def future_of(scope: Scope, run: str, name: str) -> Floats:
+    """What stands for a target: itself, or a store's increment, which given its past holds the same."""
+    values = scope.values[run][name]
+    stepwise = scope.settings.increments and scope.settings.estimator.takes_increments
+    return increments(values) if stepwise and scope.role(name) == "store" else values
+
+
 class Frame:
     """Links whose sources have the same gaps, and whose targets do, in the same runs.
 
@@ -89,7 +96,7 @@ class Frame:
 
     def persistence(self, run: str, name: str, as_target: bool) -> float:
         def make() -> float:
-            values = self._future(run, name) if as_target else self.scope.values[run][name]
+            values = future_of(self.scope, run, name) if as_target else self.scope.values[run][name]
             return persistence(np.where(self._targets if as_target else self._sources, values, np.nan))
 
         return self._once(("persistence", run, name, as_target), make)
@@ -119,7 +126,7 @@ class Frame:
             seed = self.scope.seed(name)
             future, *given = (
                 prepare_at(self.estimator, values, self._targets, seed + (part + 1 << 64))
-                for part, values in enumerate([self._future(run, name), *self._given(run, name)])
+                for part, values in enumerate([future_of(self.scope, run, name), *self._given(run, name)])
             )
             return future, given
 
@@ -144,11 +151,6 @@ class Frame:
             left[0], source, seed
         )
         return Trial(source, [future], [given]), Trial(stand_in, [future], [given])
-
-    def _future(self, run: str, name: str) -> Floats:
-        values = self.scope.values[run][name]
-        stepwise = self.scope.settings.increments and self.estimator.takes_increments
-        return increments(values) if stepwise and self.scope.roles[name] == "store" else values
 
     def _given(self, run: str, target: str) -> list[Floats]:
         terms = [*(Term(target, lag) for lag in self._past), *self.conditions]

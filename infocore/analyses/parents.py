@@ -9,16 +9,24 @@ from infocore.analyses.scope import Link, Scope
 from infocore.errors import InputError
 from infocore.information import smooth
 from infocore.information.selection import select
+from infocore.kernels import Ints
 from infocore.work import map_parallel
 
 MOST_ROWS = 20_000
-"""The search looks at no more steps than this, spread evenly over the record."""
+"""Regressions look at no more steps than this."""
 
 
-def parents_of(scope: Scope, targets: Iterable[str], same_step: bool = False) -> dict[str, tuple[Term, ...]]:
+def thinned(rows: Ints, seed: int) -> Ints:
+    """At most MOST_ROWS of the rows, drawn by chance, since every n-th could fall at one time of day."""
+    if rows.size <= MOST_ROWS:
+        return rows
+    return np.sort(np.random.default_rng([seed, 4]).choice(rows, MOST_ROWS, replace=False))
+
+
+def parents_of(scope: Scope, targets: Iterable[str]) -> dict[str, tuple[Term, ...]]:
     """The declared parents at lags 0 and 1, or else those that help to predict each target in any run.
 
-    With `same_step`, the search also tries the other variables at lag 0.
+    The search tries lag 0 for forcings alone. Otherwise it would take a variable's children for its parents.
     """
     targets = list(dict.fromkeys(targets))
     if (links := scope.study.links) is not None:
@@ -27,7 +35,7 @@ def parents_of(scope: Scope, targets: Iterable[str], same_step: bool = False) ->
             target: tuple(Term(source, lag) for source, end in sorted(links) if end == target for lag in lags)
             for target in targets
         }
-    found = map_parallel(lambda target: _search(scope, target, same_step), targets, "Finding parents")
+    found = map_parallel(lambda target: _search(scope, target), targets, "Finding parents")
     return dict(zip(targets, found, strict=True))
 
 
@@ -55,19 +63,19 @@ def _lags_into(scope: Scope, name: str) -> tuple[int, ...]:
     return (*lags, max(lags) + 1)
 
 
-def _search(scope: Scope, target: str, same_step: bool) -> tuple[Term, ...]:
+def _search(scope: Scope, target: str) -> tuple[Term, ...]:
     found: set[Term] = set()
     runs = scope.runs_of([target])
     for run in [run for run in runs if run != "observed"] or runs:
         values = scope.values[run]
         own = [Term(target, lag) for lag in range(1, scope.settings.history + 1)]
-        rows = np.flatnonzero(scope.steps & ~np.isnan(values[target] + delayed(values[target], 1, np.nan)))
-        rows = rows[:: rows.size // MOST_ROWS + 1]
+        known = ~np.isnan(values[target] + delayed(values[target], 1, np.nan))
+        rows = thinned(np.flatnonzero(scope.steps & known), scope.settings.seed)
         candidates = [
             Term(name, lag)
             for name in sorted(values)
             if name != target and scope.runs_of([name, target])[:1] == runs[:1]
-            for lag in sorted({*scope.lags(Link(name, target)), *[0] * same_step})
+            for lag in scope.lags(Link(name, target))
         ]
         curves = [smooth.curve(delayed(values[name], lag, np.nan)[rows]) for name, lag in (*own, *candidates)]
         found.update(candidates[index - len(own)] for index in select(values[target][rows], curves, len(own)))

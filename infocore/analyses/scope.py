@@ -2,16 +2,16 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
 from infocore import timeaxis
 from infocore.errors import InputError, listing, unknown
 from infocore.information.significance import persistence
-from infocore.kernels import Floats
+from infocore.kernels import Flags, Floats
 from infocore.settings.network import NetworkSettings
 from infocore.study import Study
 
@@ -29,17 +29,29 @@ class Link(NamedTuple):
 
 
 class Scope:
-    """The study as the settings see it, or `only` one link of it. `notes` says what was left out, and why."""
+    """The study as the settings see it. `notes` says what was left out, and why.
+
+    It can be narrowed to `only` one link and to the steps `within` a mask, and turned to other `runs`.
+    """
 
     def __init__(
-        self, study: Study, settings: NetworkSettings | None = None, only: Link | None = None
+        self,
+        study: Study,
+        settings: NetworkSettings | None = None,
+        *,
+        only: Link | None = None,
+        within: Flags | bool = True,
+        runs: Iterable[str] = RUNS,
     ) -> None:
+        if not isinstance(study, Study):
+            raise InputError("This analysis takes a study. Make one with ic.Study(before=..., after=...).")
         self.study = study
         self.settings = settings = settings or study.network
         self.notes: list[str] = []
-        self.runs = [name for name in RUNS if name in study.runs]
-        self.time = study.time
-        self.steps = settings.steps(study.runs.values())
+        self._roles: dict[str, str] = {}
+        self.runs = [name for name in runs if name in study.runs]
+        self.steps = self._merged(settings.steps(study.runs.values()) & within).all(axis=1)
+        self.time = study.time[:: settings.step][: self.steps.size]
         if (count := np.count_nonzero(self.steps)) < LEAST_SAMPLES:
             fix = (
                 "Widen the period, season or conditions."
@@ -72,16 +84,21 @@ class Scope:
         """Each variable draws by its name, so the order of columns does not matter and runs draw alike."""
         return self.settings.seed << 32 | zlib.crc32(name.encode())
 
-    @cached_property
-    def roles(self) -> dict[str, str]:
-        return {name: self.study.variables[name].role or self._apparent_role(name) for name in self.variables}
+    def role(self, name: str) -> str:
+        """As declared, or else judged on the whole record, so that no filter and no choice of runs alters it."""
+        if name not in self._roles:
+            holders = (self.study.runs[run] for run in RUNS if run in self.study.runs)
+            memory = (persistence(run.variables[name].values) for run in holders if name in run)
+            declared = self.study.variables[name].role
+            self._roles[name] = declared or ("store" if max(memory, default=0) >= SLOW else "flux")
+        return self._roles[name]
 
     def coordinates(self, dimension: str) -> dict[str, Any]:
         labels = [self.study.variables[name].label or name for name in self.variables]
         return {
             dimension: self.variables,
             "label": (dimension, labels),
-            "role": (dimension, list(self.roles.values())),
+            "role": (dimension, [self.role(name) for name in self.variables]),
         }
 
     def over_links(self, columns: dict[str, Sequence[Any] | Floats]) -> xr.Dataset:
@@ -147,8 +164,21 @@ class Scope:
         lenders = ("before", "after") if run == "observed" and name in self.study.forcings else ()
         for holder in (run, *lenders):
             if holder in self.study.runs and name in self.study.runs[holder].data_vars:
-                return self.study.runs[holder].variables[name].values
+                values = self.study.runs[holder].variables[name].values
+                if self.settings.step == 1:
+                    return values
+                merged = self._merged(values)
+                return (
+                    merged[:, -1].copy()
+                    if self.study.variables[name].role == "store"
+                    else merged.mean(axis=1)
+                )
         return None
+
+    def _merged(self, values: NDArray[Any]) -> NDArray[Any]:
+        """A row for each coarse step."""
+        step = self.settings.step
+        return values[: values.size // step * step].reshape(-1, step)
 
     def _candidates(self) -> Iterable[Link]:
         if self.study.links is not None:
@@ -160,7 +190,3 @@ class Scope:
         if self.study.links is not None:
             return "Choose variables that vary and that include both ends of a declared link."
         return "At least two variables must vary in one run, and one of them must not be a forcing."
-
-    def _apparent_role(self, name: str) -> str:
-        memory = [persistence(self.values[run][name]) for run in self.runs_of([name])]
-        return "store" if np.mean(memory) >= SLOW else "flux"

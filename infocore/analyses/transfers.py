@@ -40,11 +40,12 @@ class Transfer:
 
     @cached_property
     def lag(self) -> int:
-        """The lag of most information, over the model's runs alike."""
-        if len(self.lags) == 1:
-            return self.lags[0]
+        return max(self.lags, key=self.strength)
+
+    def strength(self, lag: int) -> float:
+        """The information at a lag, over the model's runs alike."""
         runs = [run for run in self.runs if run != "observed"] or self.runs
-        return max(self.lags, key=lambda lag: round(sum(self.value(run, lag) for run in runs), 12))
+        return round(sum(self.value(run, lag) for run in runs), 12)
 
     @property
     def samples(self) -> int:
@@ -61,9 +62,8 @@ class Transfer:
         )
         return min(effective_samples(self.samples, *memory) for memory in memories)
 
-    @property
-    def caveat(self) -> str:
-        return max(self._prepared(run, self.lag).caveat for run in self.runs)
+    def caveat(self, lag: int) -> str:
+        return max(self._prepared(run, lag).caveat for run in self.runs)
 
     def value(self, run: str, lag: int) -> float:
         """The transfer entropy less its bias, which is the mean over surrogates."""
@@ -90,8 +90,11 @@ class Transfer:
 
     def test(self, run: str) -> Outcome:
         scope = self.frame.scope
-        lags = [self._prepared(run, lag).surrogates for lag in self.lags]
-        return shift_test(lags, surrogates_wanted(scope), scope.settings.early_stopping)
+        lags = [self._prepared(run, lag) for lag in self.lags]
+        value = max(lag.value + lag.chance.mean() for lag in lags)
+        return shift_test(
+            [lag.surrogates for lag in lags], value, surrogates_wanted(scope), scope.settings.early_stopping
+        )
 
     def _prepared(self, run: str, lag: int) -> _AtLag:
         if (run, lag) not in self._at:

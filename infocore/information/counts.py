@@ -1,6 +1,6 @@
 """Entropies from integer codes. No table is ever much larger than the number of samples."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -98,7 +98,7 @@ def grouped(codes: Ints, levels: int) -> tuple[Ints, Ints]:
 
 
 @kernel
-def n_log_n(count: int) -> float:
+def n_log_n(count: Any) -> float:
     return count * np.log(count) if count > 1 else 0.0
 
 

@@ -10,11 +10,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 16
+
+intrinsic: Any = extending.intrinsic  # Callers do not pass the first argument, which its own type denies.
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _ZEROS = ir.Constant(_VECTOR, [0.0] * WIDTH)
@@ -28,8 +29,8 @@ class _LanesType(types.Type):
 _LANES = _LanesType()
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
+@extending.register_model(_LanesType)
+class _LanesModel(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _VECTOR)
 
@@ -103,7 +104,7 @@ def _apart(builder: Any, left: Any, right: Any) -> Any:
 
 
 def _as_operator(symbol: Any, function: Any) -> None:
-    @overload(symbol)
+    @extending.overload(symbol)
     def typed(left, right):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
         return (lambda left, right: function(left, right)) if left == right == _LANES else None
 

@@ -36,8 +36,10 @@ class Estimate:
             self.value - other.value, self.left_out - other.left_out, self.chance - other.chance
         )
 
-    def __neg__(self) -> Self:
-        return type(self)(-self.value, -self.left_out, -self.chance)
+    def __add__(self, other: Self) -> Self:
+        return type(self)(
+            self.value + other.value, self.left_out + other.left_out, self.chance + other.chance
+        )
 
     @property
     def error(self) -> float:

@@ -35,7 +35,7 @@ def as_columns(values: ArrayLike | None) -> list[Series]:
     if values is None:
         return []
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     try:
         array = np.asarray(values)
     except ValueError:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from infocore.information.estimator import Series
+from infocore.information.significance import persistence
 from infocore.kernels import Floats, Ints, kernel
 
 _SEASON_DAYS = 15  # Either side of a day of the year.
@@ -16,6 +17,7 @@ _LEAST_DAYS = 4  # Fewer than these cannot show a daily cycle.
 _MOST_TIMES_OF_DAY = 48
 _TREND_CELLS = 30  # Either side of a moment.
 _LEAST_TREND_STEPS = 15
+_MOST_MEMORY = 0.98
 
 
 class Window(NamedTuple):
@@ -38,8 +40,8 @@ class Calendar:
         seasonal = year >= 2 and (daily or length >= min(year, 2 * _SEASON_DAYS * day))
         trend = _trend(steps, year / 2 if seasonal else length / 10)
         season = [_season(steps, day if daily else 1.0, year)] if seasonal else []
-        # What a strong cycle leaves after one pass, at its crests and troughs, goes in the second.
-        self._windows = [*season, trend, *season]
+        # A steep cycle, such as the light at dawn, shows even within a window. A narrower one takes what is left.
+        self._windows = [*season, trend, *(window._replace(reach=window.reach // 2) for window in season)]
         removed = ["time of day"] * daily + ["season"] * (seasonal and length >= year) + ["trend"]
         self.null = f"circular shifts of the source, ranked to remove its {_in_words(removed)}"
         if not year:
@@ -50,9 +52,7 @@ class Calendar:
     def stand_in(self, values: Series, prepared: Series, seed: int) -> Series:
         """The `prepared` values, rearranged into the order of the calendar ranks of `values`."""
         rng = np.random.default_rng([seed, 2])
-        # Ties are broken by chance. Broken by position, they would put the calendar back.
-        shuffle = rng.permutation(values.size)
-        order = shuffle[_rank_order(values[shuffle])]
+        order = _rank_order(values, rng)
         for window in self._windows:
             order = np.argsort(neighbour_ranks(order, *window, rng.random(values.size)))
         rearranged = np.empty_like(prepared)
@@ -60,11 +60,28 @@ class Calendar:
         return rearranged
 
 
-def _rank_order(values: Series) -> Ints:
-    """A stable argsort. The quick, unstable one serves where there are no ties."""
+def _rank_order(values: Series, rng: np.random.Generator) -> Ints:
+    """The samples in rising order, with ties broken by noise that has as much memory as the series.
+
+    Broken by position, they would put the calendar back. So would white noise: sunshine would have memory by
+    day and none by night.
+    """
     order = np.argsort(values)
-    ordered = values[order]
-    return np.argsort(values, kind="stable") if np.any(ordered[1:] == ordered[:-1]) else order
+    rises = np.diff(values[order]) > 0
+    if rises.all():
+        return order
+    ranks = np.empty(values.size)
+    ranks[order] = np.concatenate([[0], np.cumsum(rises)])
+    noise = red_noise(rng.standard_normal(values.size), min(max(persistence(ranks), 0.0), _MOST_MEMORY))
+    return np.argsort(ranks + noise / (4 * np.abs(noise).max()))
+
+
+@kernel
+def red_noise(shocks: Floats, memory: float) -> Floats:
+    noise = shocks.copy()
+    for step in range(1, noise.size):
+        noise[step] = memory * noise[step - 1] + np.sqrt(1 - memory**2) * shocks[step]
+    return noise
 
 
 def _season(steps: Ints, day: float, year: float) -> Window:

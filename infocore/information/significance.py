@@ -50,8 +50,12 @@ class Surrogates:
         return self._drawn[count]
 
 
-def shift_test(lags: Sequence[Surrogates], wanted: int, stop_early: bool) -> Outcome:
+def shift_test(lags: Sequence[Surrogates], value: float, wanted: int, stop_early: bool) -> Outcome:
     """One test of the largest value over a link's `lags`, against the largest at each shift.
+
+    Both the source's own `value` and its stand-in's must beat the surrogates. The first alone would pass on a
+    shared calendar. The second alone would pass against the direction of a link, since a rank among
+    neighbours knows a little of the future.
 
     There may be room for fewer surrogates than `wanted`: shifts closer than the number of lags repeat each other.
     """
@@ -61,7 +65,7 @@ def shift_test(lags: Sequence[Surrogates], wanted: int, stop_early: bool) -> Out
     stages = [(count, limit) for count, limit in _STAGES if stop_early and 2 * count < most]
     for count, limit in [*stages, (most, 0.0)]:
         own, others = zip(*(lag.draw(count) for lag in lags), strict=True)
-        exceeded = np.count_nonzero(np.max(others, axis=0) >= max(own) - 1e-12)
+        exceeded = np.count_nonzero(np.max(others, axis=0) >= min(max(own), value) - 1e-12)
         p = (exceeded + 1) / (count + 1)
         if p > limit:
             break

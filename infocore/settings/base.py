@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -70,7 +70,7 @@ class Settings:
 
     period: str | None = setting(None, str, "Only the steps in START:END, such as 1955-10-01:1962-09-30.")
     season: str | None = setting(None, _season, "Only these months, such as DJF or oct-mar.")
-    where: tuple[str, ...] = setting(
+    where: Sequence[str] = setting(
         (),
         _conditions,
         'Only the steps that meet conditions such as "rain > 30" or "soil <= 25%" (a percentile).',
