@@ -46,7 +46,7 @@ def read_excel(path: Path, reading: Reading) -> xr.Dataset:
 
 def _too_large(reading: Reading) -> InputError:
     return InputError(
-        f"{reading.name} is past the limit for a workbook, {MOST_CELLS:,} cells or 1 GB unpacked. Save it as CSV."
+        f"{reading.name} is past the limit for a workbook, {MOST_CELLS:,} cells or 1 GB. Save it as CSV."
     )
 
 

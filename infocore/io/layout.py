@@ -1,4 +1,4 @@
-"""Finding the table among the first rows of a text file or a sheet: its names, its units, its first values."""
+"""Finding the table among the first rows of a text file or a sheet: names, units and first values."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from functools import lru_cache
 from infocore.runs.dates import is_clock, is_date
 from infocore.runs.frames import distinct_names
 from infocore.runs.numbers import is_gap, is_number
-from infocore.runs.time_columns import names_time
+from infocore.runs.time_names import names_time
 from infocore.runs.units import is_unit
 
 Row = Sequence[str]
@@ -52,18 +52,16 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
     width = max(Counter(map(len, later)).items(), key=lambda pair: pair[::-1])[0]
     kinds = [_column_kind([row[place] for row in later if place < len(row)]) for place in range(width)]
     fits = [_holds_values(rows[number], kinds) for number in filled]
-    start = next(
-        (at for at in range(len(filled)) if all(fits[at : at + 3])), fits.index(True) if any(fits) else None
-    )
-    if start is None:
+    if not any(fits):
         return None
-    # A spoilt or empty row among the first values does not make them part of the heading.
-    while (
-        start
-        and not _is_heading(rows[filled[start - 1]], kinds)
-        and (any(fits[:start]) or _all_gaps(rows[filled[start - 1]], width))
-    ):
+    start = next((at for at in range(len(filled)) if all(fits[at : at + 3])), fits.index(True))
+    # Spoilt or empty rows among the first values do not make those part of the heading.
+    headings = [at for at in range(start) if _is_heading(rows[filled[at]], kinds)]
+    start = headings[-1] + 1 if headings else fits.index(True)
+    while start and not headings and _all_gaps(rows[filled[start - 1]], width):
         start -= 1
+    while not fits[start] and (len(rows[filled[start]]) == 1 < width or "--" in rows[filled[start]][0]):
+        start += 1  # past a rule under the names
     return _with_header(rows, filled[start], kinds)
 
 
@@ -81,14 +79,19 @@ def _holds_values(row: Row, kinds: list[str]) -> bool:
     if "date" in kinds:
         return own[kinds.index("date") :][:1] == ["date"]
     pairs = [found for found, kind in zip(own, kinds, strict=False) if kind == "number"]
-    whole = len(pairs) == kinds.count("number")
-    return whole and "number" in pairs and pairs[0] != "text" and pairs.count("text") <= pairs.count("number")
+    whole = len(pairs) == kinds.count("number") and (sum(map(bool, row)) > 1 or len(pairs) == 1)
+    return whole and "number" in pairs and not _is_heading(row, kinds)
 
 
 def _is_heading(row: Row, kinds: list[str]) -> bool:
-    """Whether a row has no value where values belong, or starts with a word."""
-    pairs = [_kind(cell) for cell, kind in zip(row, kinds, strict=False) if kind in ("number", "date")]
-    return "text" in pairs and ("number" not in pairs or names_time(row[0]))
+    """Whether a row starts with a word where a value belongs, or leaves the place of the date empty."""
+    own = [_kind(cell) for cell, kind in zip(row, kinds, strict=False) if kind in ("number", "date", "gap")]
+    filled = [kind for kind in own if kind != "gap"]
+    if "date" in kinds:
+        in_place = row[kinds.index("date") :][:1]
+        dated = any(cell[:1].isdigit() or is_date(cell) for cell in in_place)
+        return bool(filled) and not (dated and ("number" in filled or "text" not in filled))
+    return filled[:1] == ["text"]
 
 
 def _with_header(rows: Sequence[Row], first: int, kinds: list[str]) -> Layout:
@@ -103,7 +106,7 @@ def _with_header(rows: Sequence[Row], first: int, kinds: list[str]) -> Layout:
     below = [cells for number, cells in sorted(candidates.items()) if header is not None and number > header]
     units = next((cells for cells in below if cells and any(map(_is_units, cells))), [])
     stated = {
-        name: cell.strip("[]() ")
+        name: (cell[1:-1] if _is_bracketed(cell) else cell)
         for name, cell in zip(names, units, strict=False)
         if not _BELOW_NAMES.fullmatch(cell)
     }
@@ -127,7 +130,8 @@ def _fitted(row: Row, kinds: list[str]) -> list[str] | None:
     missing = len(kinds) - spare - len(cells)
     if missing == 1 and kinds[:2] == ["date", "clock"]:
         return [cells[0], "", *cells[1:]]
-    if missing == 1 and not any(map(names_time, cells)) and len(cells) > 1 and kinds[-1] != "text":
+    timeless = not any(map(names_time, cells)) and len(cells) > 1 and kinds[-1] != "text"
+    if missing == 1 and (timeless or (kinds[1:2] == ["date"] and names_time(cells[0]))):
         return ["", *cells]  # R leaves the column of row names without a heading
     return cells if missing <= 0 or all(kind == "text" for kind in kinds[len(cells) :]) else None
 
@@ -139,9 +143,12 @@ def _is_full(cells: list[str], kinds: list[str]) -> bool:
     return worded and sum(map(bool, named)) > len(named) / 2 - (not named)
 
 
+def _is_bracketed(cell: str) -> bool:
+    return cell[:1] + cell[-1:] in ("[]", "()")
+
+
 def _is_units(cell: str) -> bool:
-    bracketed = cell[:1] in "[(" and cell[-1:] in "])" and cell != ""
-    return bracketed or (
+    return _is_bracketed(cell) or (
         not names_time(cell) and (is_unit(cell) or re.fullmatch(r"\S{1,6}/\S{1,8}", cell) is not None)
     )
 

@@ -16,7 +16,7 @@ from infocore.errors import InputError
 from infocore.runs.datasets import MOST_LAYERS
 from infocore.runs.frames import distinct_names, run_of_table
 from infocore.runs.reading import Reading
-from infocore.runs.time_columns import names_time
+from infocore.runs.time_names import names_time
 
 _DATE_VECTOR = ("year", "month", "day", "hour", "minute", "second")
 
@@ -31,7 +31,8 @@ def read_matlab(path: Path, reading: Reading) -> xr.Dataset:
     }
     if not arrays:
         raise InputError(
-            f"{reading.name} has no vectors of numbers. Save tables as structs (table2struct with ToScalar) and "
+            f"{reading.name} has no vectors of numbers. Save tables as structs (table2struct with "
+            "ToScalar) and "
             "datetimes as datenum."
         )
     lengths = Counter(max(value.shape) for value in arrays.values())

@@ -18,7 +18,10 @@ def read_netcdf(path: Path, reading: Reading) -> xr.Dataset:
     try:
         with NETCDF_LOCK, netCDF4.Dataset(path.absolute()) as file:
             _check_whole(path, file)
-            raw = xr.open_dataset(xr.backends.NetCDF4DataStore(_group(file)), decode_cf=False, cache=False)
+            group = _group(file)
+            # xarray loads every coordinate as it opens a file.
+            reading.check_size(max(map(len, group.dimensions.values()), default=0), 1)
+            raw = xr.open_dataset(xr.backends.NetCDF4DataStore(group), decode_cf=False, cache=False)
             for variable in raw.variables.values():
                 _name_default_fill(variable)
             return run_of_dataset(xr.decode_cf(raw, decode_times=False, decode_timedelta=False), reading)

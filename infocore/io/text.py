@@ -16,7 +16,7 @@ from infocore.io.layout import COMMENT, Layout, find_layout
 from infocore.runs.frames import run_of_table
 from infocore.runs.numbers import GAP_WORDS, decimal_marks, is_number, tidy
 from infocore.runs.reading import Reading
-from infocore.runs.time_columns import names_time
+from infocore.runs.time_names import names_time
 from infocore.work import checkpoint
 
 HEAD_BYTES = 1 << 20
@@ -58,8 +58,8 @@ def _encoding(path: Path, reading: Reading) -> str:
     match = charset_normalizer.from_bytes(head, cp_isolation=encodings, threshold=1.0).best()
     if match is None or "\0" in str(match):
         raise InputError(
-            f"{reading.name} is not text, NetCDF, an Excel workbook or a MATLAB file. Save it as one of those "
-            "or, if it is text, name its encoding with --encoding."
+            f"{reading.name} is not text, NetCDF, an Excel workbook or a MATLAB file. Save it as one of "
+            "those or, if it is text, name its encoding with --encoding."
         )
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
@@ -112,8 +112,8 @@ def _is_jumble(cell: str) -> bool:
 
 def _ragged(reading: Reading, line: object, have: object, want: object) -> InputError:
     return InputError(
-        f"{reading.name} has {have} cells on line {line}, where {want} are expected. Give every line one cell "
-        "per column, with NA for a gap, and quote cells that hold the separator."
+        f"{reading.name} has {have} cells on line {line}, where {want} are expected. Give every line one "
+        "cell per column, with NA for a gap, and quote cells that hold the separator."
     )
 
 

@@ -16,7 +16,9 @@ from infocore.runs.reading import Reading
 from infocore.runs.regular import Columns, grid_of, in_utc, on_grid
 from infocore.runs.sites import choose_site, is_site_dimension, matching, names_site, site_labels
 from infocore.runs.stamps import ABSENT, Stamps
-from infocore.runs.time_columns import Time, find_time, names_time
+from infocore.runs.time_cells import Time, from_count
+from infocore.runs.time_columns import find_time
+from infocore.runs.time_names import names_time, tells_time
 from infocore.work import checkpoint
 
 MOST_LAYERS = 30
@@ -35,7 +37,8 @@ def run_of_dataset(data: xr.Dataset, reading: Reading) -> xr.Dataset:
             f"{reading.name} has no regular time at step {(time.stamps.ticks == ABSENT).argmax() + 1} of "
             f"{listing(time.columns)}. Check that the run finished, or name another time with --time."
         )
-    stamp = data.attrs.get("stamp") or _stamp(data, clock)
+    facts = {"stamp": _stamp(data, clock), "stride": time.stride}
+    facts |= {key: data.attrs[key] for key in facts if key in data.attrs and "left_out" in data.attrs}
     names = _series_names(data, along, time, reading)
     rules = finishing.quality_rules(names, reading)
     chosen = finishing.wanted(names, reading)
@@ -46,7 +49,7 @@ def run_of_dataset(data: xr.Dataset, reading: Reading) -> xr.Dataset:
 
     grid = grid_of(in_utc(time.stamps, time.ahead, reading), where, reading)
     columns, attributes = _columns(data, chosen, along, rules, reading)
-    return finishing.finished(on_grid(columns, grid, where, reading), attributes, grid.axis, stamp, reading)
+    return finishing.finished(on_grid(columns, grid, where, reading), attributes, grid.axis, facts, reading)
 
 
 def _is_dated(data: xr.Dataset, name: str) -> bool:
@@ -88,6 +91,13 @@ def _time(data: xr.Dataset, along: str, clock: str | None, reading: Reading) -> 
         [clock] if clock else [n for n in lines if names_time(n) or n == along or n in reading.options.time]
     )
     table = pd.DataFrame({name: _cells(data, name) for name in names})
+    if (
+        names == [along]
+        and table[along].dtype.kind in "iu"
+        and table[along].max() < 1e7
+        and not reading.options.time_format
+    ):
+        return from_count(table[along])
     if not table.empty and (
         time := find_time(table, {n: str(data[n].attrs.get("units", "")) for n in names}, reading)
     ):
@@ -131,7 +141,7 @@ def _series_names(data: xr.Dataset, along: str, time: Time, reading: Reading) ->
             reading.left_out[name] = "tells the time"
         elif variable.dtype.kind not in "biuf":
             reading.left_out[name] = "not numbers"
-        elif names_time(name) and name not in reading.options.variables:
+        elif variable.ndim == 1 and names_time(name) and tells_time(name, _floats(variable)):
             reading.left_out[name] = "tells the time"
         else:
             names.append(name)

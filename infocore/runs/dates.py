@@ -13,8 +13,8 @@ from infocore.runs.reading import Reading
 from infocore.runs.stamps import ABSENT, DAY, HOUR, SECOND, Integers, Stamps, step_of
 
 _MONTH_NAMES = (
-    "jan ene|feb fév fev|mar mär mrz|apr avr abr|may mai|jun juin|jul juil|aug aoû ago|sep set|oct okt out|nov|"
-    "dec dez déc dic"
+    "jan ene|feb fév fev|mar mär mrz|apr avr abr|may mai|jun juin|jul juil|aug aoû ago|"
+    "sep set|oct okt out|nov|dec dez déc dic"
 )
 _MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES.split("|"), 1) for name in names.split()}
 _FILLERS = re.compile(
@@ -38,7 +38,7 @@ def month_number(name: str) -> int | None:
 
 
 def _fields(date: str) -> _Fields | None:
-    text = _FILLERS.sub(" ", date).strip(" ,'")
+    text = _FILLERS.sub(" ", date).strip(" ,'_")
     if not re.fullmatch(r"[^\W_]+(?:(?:[-/._, ]|[.,] )[^\W_]+){0,3}\.?", text) or len(text) > 40:
         return None
     parts = re.findall(r"[0-9]+|[^\W\d_]+", text.lower())

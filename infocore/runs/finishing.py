@@ -93,14 +93,18 @@ def masked(
 
 
 def finished(
-    columns: Columns, attributes: Attributes, axis: Stamps, stamp: str | None, reading: Reading
+    columns: Columns, attributes: Attributes, axis: Stamps, facts: Mapping[str, Any], reading: Reading
 ) -> xr.Dataset:
+    """The run. `facts` are what alignment must know of the axis: its `stamp` and its `stride`."""
     options = reading.options
     attrs = {name: _described(name, attributes.get(name, {})) for name in columns}
     for key in options.accumulated:
         if name := reading.find("accumulated", key, columns):
             columns[name] = _per_step(columns[name], name, reading)
             attrs[name]["aggregate"] = "sum"
+    for name, values in columns.items():
+        if "aggregate" not in attrs[name] and _never_falls(values):
+            reading.notes.append(f"{name} never falls. If it is a running total, say so with --accumulated.")
     for key, factor in options.scale.items():
         if name := reading.find("scale", key, columns):
             columns[name] = columns[name] * factor
@@ -114,12 +118,12 @@ def finished(
         del columns[name]
     _check_enough(columns, axis.take(kept), reading)
     series = {
-        new: ("time", columns[old][kept], attrs[old])
+        new: ("time", columns[old][kept], attrs[old] | ({"renamed_from": old} if old != new else {}))
         for old, new in _new_names(list(columns), reading).items()
     }
     run = xr.Dataset(series, {"time": axis.take(kept).index()})
-    if stamp := options.stamp or stamp:
-        run.attrs["stamp"] = stamp
+    facts = {**facts, "stamp": options.stamp or facts["stamp"]}
+    run.attrs = {key: value for key, value in facts.items() if value is not None}
     return reading.recorded_on(run)
 
 
@@ -131,6 +135,13 @@ def _described(name: str, known: Mapping[str, Any]) -> dict[str, str]:
     if re.search(r"time:\s*sum", str(known.get("cell_methods"))):
         attrs.setdefault("aggregate", "sum")
     return {"long_name": stem, **attrs, "units": attrs.get("units") or units}
+
+
+def _never_falls(values: NDArray[np.float64]) -> bool:
+    if values.size < 30 or (np.diff(values[:100]) < 0).any():
+        return False
+    rises = np.diff(values[~np.isnan(values)])
+    return bool((rises >= 0).all() and (rises > 0).sum() >= 10)
 
 
 def _per_step(total: NDArray[np.float64], name: str, reading: Reading) -> NDArray[np.float64]:
@@ -165,7 +176,7 @@ def _spin_up_steps(axis: Stamps, reading: Reading) -> int:
         count = int(np.ceil(length.seconds / step_of(axis).seconds))
     if count and count > axis.ticks.size - 2:
         raise InputError(
-            f"A spin-up of {text} leaves nothing of the {axis.ticks.size:,} steps of {reading.name}. Shorten it."
+            f"A spin-up of {text} takes all {axis.ticks.size:,} steps of {reading.name}. Shorten it."
         )
     if count:
         reading.notes.append(f"The first {count:,} steps are dropped as spin-up.")

@@ -1,5 +1,6 @@
 """A table as a run."""
 
+import dataclasses
 from collections.abc import Mapping
 
 import numpy as np
@@ -14,7 +15,9 @@ from infocore.runs.reading import Reading
 from infocore.runs.regular import Columns, grid_of, in_utc, on_grid
 from infocore.runs.sites import choose_site, matching, names_site, site_labels
 from infocore.runs.stamps import ABSENT, Stamps
-from infocore.runs.time_columns import UNNAMED, Time, find_time, names_time
+from infocore.runs.time_cells import Time
+from infocore.runs.time_columns import find_time
+from infocore.runs.time_names import is_unnamed, names_time, tells_time
 
 MOST_FOOTER_ROWS = 10
 
@@ -52,7 +55,8 @@ def run_of_table(table: pd.DataFrame, units: Mapping[str, str], reading: Reading
     columns = on_grid(_columns(_spread(rest, reading), reading), grid, where, reading)
     ends = {"start", "end"} & set(words(time.columns[0]) if time.columns else ())
     attributes = {name: {"units": text} for name, text in units.items()}
-    return finishing.finished(columns, attributes, grid.axis, min(ends, default=None), reading)
+    facts = {"stamp": min(ends, default=None), "stride": time.stride}
+    return finishing.finished(columns, attributes, grid.axis, facts, reading)
 
 
 def _without_repeated_headers(table: pd.DataFrame) -> pd.DataFrame:
@@ -87,15 +91,15 @@ def _timed_rows(table: pd.DataFrame, time: Time, reading: Reading) -> tuple[pd.D
         if not footer and not all(is_gap(str(cell).strip()) for cell in table.iloc[row]):
             raise InputError(
                 f"{reading.name} has {' '.join(cells)[:40]!r} in {time.columns[0]} ({reading.row} "
-                f"{table.index[row]}), which is not a regular time. Correct it, or set --time, --time-format or "
-                "--calendar."
+                f"{table.index[row]}), which is not a regular time. Correct it, or set --time, "
+                "--time-format or --calendar."
             )
     if not timed.any():
         raise InputError(f"{reading.name} has no times in {time.columns[0]}. Fill that column, or remove it.")
     if (footer_rows := filled[filled > last]).size:
         reading.notes.append(f"The footer from {reading.row} {table.index[footer_rows[0]]} on is skipped.")
     ahead = None if time.ahead is None else time.ahead[timed]
-    return table[timed], Time(time.stamps.take(timed), time.columns, ahead)
+    return table[timed], dataclasses.replace(time, stamps=time.stamps.take(timed), ahead=ahead)
 
 
 def _check_one_site(table: pd.DataFrame, stamps: Stamps, reading: Reading) -> None:
@@ -134,19 +138,18 @@ def _spread(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
 
 def _columns(table: pd.DataFrame, reading: Reading) -> Columns:
     names = list(table)
-    for name in names:
-        if names_time(name) and (name == "time" or name not in reading.options.variables):
-            reading.left_out[name] = "tells the time"
     columns = {}
     for name in finishing.wanted(names, reading):
         values = numbers_in(table[name], reading)
-        if values is None:
+        if names_time(name) if values is None else tells_time(name, values):
+            reading.left_out[name] = "tells the time"
+        elif values is None:
             reading.left_out[name] = f"text, such as {str(table[name].dropna().iloc[0])[:30]!r}"
         elif names_site(name) and np.ptp(values) == 0:
             reading.left_out[name] = "names the site"
-        elif UNNAMED.fullmatch(name) and np.isnan(values).all():
+        elif is_unnamed(name) and np.isnan(values).all():
             continue  # a separator at the end of each line
-        elif UNNAMED.fullmatch(name) and name == names[0] and (np.diff(values) == 1).all() and len(names) > 1:
+        elif is_unnamed(name) and name == names[0] and (np.diff(values) == 1).all() and len(names) > 1:
             reading.left_out[name] = "numbers the rows"
         else:
             columns[name] = without_gap_codes(values, name, reading)

@@ -1,6 +1,7 @@
 """Names as people write them: with units inside, and in any case."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from infocore.runs.units import is_unit
@@ -13,6 +14,8 @@ def split_units(name: str) -> tuple[str, str]:
     if match := _BRACKETS.fullmatch(name):
         stem, square, round_ = match.groups()
         inside = (square or round_ or "").strip()
+        if re.match(r"(?i)obs|sim|mod|meas", inside):
+            return name, ""
         if is_unit(inside) or "/" in inside or (square and re.search(r"[^\W\d]", square)):
             return stem, inside
     return name, ""
@@ -20,7 +23,7 @@ def split_units(name: str) -> tuple[str, str]:
 
 def name_key(name: str) -> str:
     """What is left of a name, case, spacing and units aside."""
-    return re.sub(r"[\s_]+", "_", split_units(name)[0].strip()).casefold()
+    return re.sub(r"[\s_]+", "_", split_units(unicodedata.normalize("NFKC", name))[0].strip()).casefold()
 
 
 def find_name(name: str, known: Sequence[str]) -> str | None:
@@ -35,3 +38,8 @@ def words(name: str) -> list[str]:
     """The lower-case words of a name, without its units: "scalarSWE_2" has scalar, swe and 2."""
     parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+", split_units(name)[0])
     return [part.lower() for part in parts]
+
+
+def letters(name: str) -> str:
+    """A name's words run together: "Air_Temp [K]" gives "airtemp"."""
+    return "".join(words(name))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from infocore.errors import InputError, listing
 from infocore.runs.options import ChoiceNeeded
 from infocore.runs.reading import Reading
+from infocore.runs.units import is_unit
 
 GAP_WORDS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "None", "#N/A", "-", "--", "---")
 _GAP = re.compile(
@@ -66,7 +67,7 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
 def numbers_in(column: pd.Series, reading: Reading) -> NDArray[np.float64] | None:
     """A column's values with NaN for gaps, or None if it holds text or dates."""
     if column.dtype.kind in "biuf":
-        return column.to_numpy(np.float64, na_value=np.nan)
+        return column.to_numpy(np.float64, na_value=np.nan, copy=True)
     if column.dtype.kind != "O":
         return None
     codes, cells = pd.factorize(column)
@@ -84,14 +85,17 @@ def numbers_in(column: pd.Series, reading: Reading) -> NDArray[np.float64] | Non
             values[place] = float(texts.pop(place).translate(_PLAIN[mark]))
     if texts:
         worded, counted = np.isin(codes, list(texts)), np.isfinite(values)
-        if (
-            not numerals.keys() & texts.keys()
-            and worded.sum() > counted[codes].sum()
-            and len(texts) >= counted.sum()
-        ):
+        mostly_text = worded.sum() > counted[codes].sum() and len(texts) >= counted.sum()
+        meant_as_numbers = any(is_number(text) or _has_units(text) for text in list(texts.values())[:20])
+        if mostly_text and not meant_as_numbers:
             return None
         _check_words(column, codes, texts, reading)
     return values[codes]
+
+
+def _has_units(cell: str) -> bool:
+    number, _, units = cell.partition(" ")
+    return is_number(number) and is_unit(units)
 
 
 def _decimal_mark(numerals: list[str], name: str, reading: Reading) -> str:
@@ -119,7 +123,7 @@ def _check_words(column: pd.Series, codes: NDArray[np.intp], texts: dict[int, st
             row = column.index[np.argmax(codes == place)]
             raise InputError(
                 f"{reading.name} has {text[:40]!r} among the numbers of {column.name} ({reading.row} {row}). "
-                "Correct it, or name the variables that you need with --read."
+                "Leave only the number, or name the variables that you need with --read."
             )
     reading.notes.append(f"In {column.name}, these words are read as gaps: {listing(texts.values(), 4)}.")
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from infocore.errors import InputError, listing, unknown
 
+TIME_FORMATS = ("ymd", "excel", "matlab", "unix", "unix_ms")
 CALENDARS = ("standard", "noleap", "all_leap", "360_day", "julian")
 
 
@@ -37,6 +38,12 @@ def _one_of(*choices: str) -> Callable[[Any], str]:
         return str(value)
 
     return convert
+
+
+def _time_format(value: Any) -> str:
+    if "%" not in _text(value) and value not in TIME_FORMATS:
+        raise ValueError(f"a pattern such as %d.%m.%Y, or one of {listing(TIME_FORMATS)}")
+    return str(value)
 
 
 def _several(convert: Callable[[Any], Any]) -> Any:
@@ -69,7 +76,7 @@ class ReadOptions:
     select: Mapping[str, str] = _by_name(_text)
     variables: Sequence[str] = _several(_text)
     time: Sequence[str] = _several(_text)
-    time_format: str | None = _optional(_text)
+    time_format: str | None = _optional(_time_format)
     day_first: bool | None = _optional(_flag)
     calendar: str | None = _optional(_one_of(*CALENDARS))
     time_zone: str | None = _optional(_text)

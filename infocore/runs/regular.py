@@ -87,9 +87,7 @@ def grid_of(stamps: Stamps, where: Callable[[int], str], reading: Reading) -> Gr
         origin, off = _origin(ticks, size)
         if off.max() <= max(JITTER * size, min(SECOND, size / 4)):
             if off.max() > SECOND:
-                reading.notes.append(
-                    f"Times are moved by up to {off.max() / SECOND:.0f} s onto steps of {Step(size)}."
-                )
+                reading.notes.append(f"Times are rounded by up to {off.max() / SECOND:.0f} s.")
             return _without_leap_days(_placed(stamps, origin, size, reading), reading)
         worst.append((size, int((off > JITTER * size).argmax())))
     size, row = worst[0]
@@ -102,9 +100,8 @@ def grid_of(stamps: Stamps, where: Callable[[int], str], reading: Reading) -> Gr
 def _likely_steps(distinct: Integers) -> list[int]:
     """The usual distance between stamps; then a shorter one, in case most steps are skipped."""
     distances = np.diff(distinct)
-    apart = distances[distances > SECOND] if distances.max() >= 60 * SECOND else distances
     steps = []
-    for size in np.quantile(apart[:: apart.size // 10_000 + 1], [0.5, 0.1], method="lower"):
+    for size in np.quantile(distances[:: distances.size // 10_000 + 1], [0.5, 0.1], method="lower"):
         usual = _USUAL_STEPS[np.abs(_USUAL_STEPS - size).argmin()]
         unit = DAY if size > 2 * DAY - HOUR - 1 else SECOND if size > 2 * SECOND else 1000
         near = usual if abs(usual - size) <= 2 * JITTER * usual else max(round(size / unit), 1) * unit
@@ -140,8 +137,8 @@ def _checked_count(stamps: Stamps, places: Integers, reading: Reading) -> int:
     if count > MOST_STEPS or count > max(1000 * places.size, 100_000):
         raise InputError(
             f"The {places.size:,} times of {reading.name}, from {stamps.text(int(places.argmin()))} to "
-            f"{stamps.text(int(places.argmax()))}, imply {count:,} steps. The limit is {MOST_STEPS:,}, of which "
-            "1 in 1,000 must have a row. Look for a mistyped time, or save a shorter period."
+            f"{stamps.text(int(places.argmax()))}, imply {count:,} steps. The limit is {MOST_STEPS:,}, "
+            "of which 1 in 1,000 must have a row. Look for a mistyped time, or save a shorter period."
         )
     return count
 
@@ -159,7 +156,7 @@ def _monthly(stamps: Stamps, reading: Reading) -> Grid:
 
 
 def _without_leap_days(grid: Grid, reading: Reading) -> Grid:
-    """The grid in the no-leap calendar, if that is asked for or every 29 February, and no other day, is skipped."""
+    """The grid in the no-leap calendar, if that is asked for or just the leap days are skipped."""
     count, asked = grid.axis.ticks.size, reading.options.calendar
     if grid.axis.calendar != "standard" or asked == "standard" or (count <= grid.places.size and not asked):
         return grid
@@ -225,8 +222,8 @@ def _repeated(grid: Grid, place: int, where: Callable[[int], str], reading: Read
     rows = np.flatnonzero(grid.places == place)
     return ChoiceNeeded(
         f"{reading.name} has {rows.size} rows for {grid.axis.text(place)} with different values "
-        f"({listing(map(where, rows[:3]))}). Keep one row per time step, name all time columns with --time, or "
-        "set --repeats to first, last or mean.",
+        f"({listing(map(where, rows[:3]))}). Keep one row per time step, name all time columns with "
+        "--time, or set --repeats to first, last or mean.",
         f"{grid.axis.text(place)} comes more than once. Which values count?",
         {f"The {rule}": {"repeats": rule} for rule in ("first", "last", "mean")},
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from infocore.errors import InputError, listing, unknown
-from infocore.runs.names import words
+from infocore.runs.names import letters
 from infocore.runs.options import ChoiceNeeded
 from infocore.runs.reading import Reading
 
@@ -21,11 +21,11 @@ _MAP_AXES = "x y lat lon latitude longitude rlat rlon lsmlat lsmlon ni nj southn
 
 
 def names_site(name: str) -> bool:
-    return _SITE.fullmatch("".join(words(name))) is not None
+    return _SITE.fullmatch(letters(name)) is not None
 
 
 def is_site_dimension(name: str) -> bool:
-    return names_site(name) or "".join(words(name)) in _MAP_AXES.split()
+    return names_site(name) or letters(name) in _MAP_AXES.split()
 
 
 def site_labels(values: Any) -> list[str]:

@@ -1,6 +1,5 @@
 """Time stamps as whole numbers, so that one piece of array arithmetic serves every calendar."""
 
-import datetime
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +8,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike, NDArray
+
+from infocore.timeaxis import duration
 
 Integers = NDArray[np.int64]
 SECOND = 1_000_000
@@ -110,7 +111,7 @@ class Step:
     def __str__(self) -> str:
         if self.monthly:
             return f"{self.size} month{'s' * (self.size > 1)}"
-        return str(datetime.timedelta(microseconds=self.size)).removesuffix(", 0:00:00")
+        return duration(1, self.seconds) if self.size < 27 * DAY else f"{self.size / DAY:g} days"
 
 
 def step_of(stamps: Stamps) -> Step:

@@ -1,225 +1,84 @@
 """Finding a table's time axis among its columns."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from infocore.errors import InputError
 from infocore.runs import dates, serials
-from infocore.runs.names import split_units, words
-from infocore.runs.numbers import is_gap, is_number
+from infocore.runs import time_cells as cells
+from infocore.runs.names import letters, words
+from infocore.runs.numbers import is_number
 from infocore.runs.reading import Reading
 from infocore.runs.serials import Floats, ticks_of
 from infocore.runs.stamps import ABSENT, DAY, HOUR, SECOND, Integers, Stamps
+from infocore.runs.time_cells import Time
+from infocore.runs.time_names import is_unnamed, named_parts, names_date, names_time
 
-_PARTS = {
-    "year": "year years yr yyyy yy y jahr annee année ano año",
-    "month": "month mnth mon mo mm m monat mois mes",
-    "day": "day dy dd da d dom tag jour dia día",
-    "doy": "doy dayofyear jday julianday julian yday jd ddoy",
-    "hour": "hour hr hh h hhmm hourminute hrmin time stunde heure hora uhrzeit zeit",
-    "minute": "minute min mi mn mm",
-    "second": "second sec ss",
-}
-_DATE_NAME = re.compile(
-    r"(local|utc|obs|valid|start|end|matlab|excel|serial|unix|dec|decimal|iso)?"
-    r"(dates?|times?|datetime|timestamp|datum|fecha|zeit|datenum|epoch|yyyymm\w*|yearmonth|year)"
-    r"(start|begin|end|utc|local|lst|num|serial)?"
-)
-_COUNT_NAME = re.compile(r"(time|n|i)?steps?|elapsed\w*|index|record|row|(day|hour|minute|second|month)s?")
-_CLM_CLOCKS = ("mcdate", "mcsec", "mdcur", "mscur")
-UNNAMED = re.compile(r"column \d+|Unnamed: \d+")
+_CLOCK_PARTS = {"hour": HOUR, "minute": 60 * SECOND, "second": SECOND}
+Units = Mapping[str, str]
 
 
-@dataclass(frozen=True)
-class Time:
-    stamps: Stamps
-    columns: tuple[str, ...] = ()
-    ahead: Integers | None = None  # each stamp's zone offset, ABSENT where it is not stated
-
-
-def _key(name: str) -> str:
-    return "".join(words(name))
-
-
-def names_time(name: str) -> bool:
-    """Whether a column of this name tells the time, whatever it holds."""
-    key = _key(name)
-    part = len(key) > 3 and any(key in names.split() for names in _PARTS.values())
-    return (
-        part or key in ("doy", "yr", *_CLM_CLOCKS) or any(p.fullmatch(key) for p in (_DATE_NAME, _COUNT_NAME))
-    )
-
-
-def _floats(column: pd.Series) -> Floats:
-    if column.dtype.kind == "O":
-        column = pd.to_numeric(column.astype(str).str.replace(",", "."), errors="coerce")
-    return (
-        column.to_numpy(np.float64, na_value=np.nan)
-        if column.dtype.kind in "iuf"
-        else np.full(len(column), np.nan)
-    )
-
-
-def _texts(column: pd.Series) -> list[str]:
-    return column.astype(str).to_numpy(object, na_value="").tolist()
-
-
-def _sample(column: pd.Series) -> list[str]:
-    """Some of a text column's cells, from all along it."""
-    if column.dtype.kind != "O":
-        return []
-    cells = (text.strip() for text in _texts(column.iloc[:: max(len(column) // 25, 1)]))
-    return [cell for cell in cells if not is_gap(cell)]
-
-
-def _holds_dates(column: pd.Series) -> bool:
-    cells = _sample(column)
-    found = sum(dates.is_date(cell) and not is_number(cell) for cell in cells)
-    return column.dtype.kind == "M" or found > len(cells) / 2
-
-
-def _holds_clocks(column: pd.Series) -> bool:
-    cells = _sample(column)
-    return column.dtype.kind == "m" or sum(map(dates.is_clock, cells)) > len(cells) / 2
-
-
-def _repeats(stamps: Stamps) -> bool:
-    ticks = stamps.ticks[stamps.ticks != ABSENT]
-    return not (ticks[1:] > ticks[:-1]).all() and pd.unique(ticks).size < ticks.size
-
-
-def counts_evenly(values: Floats) -> bool:
-    """Whether values rise as a clock does: by one amount, give or take rounding and skipped steps."""
-    rises = np.abs(np.diff(values[np.isfinite(values)][:1000]))
-    usual = np.median(rises) if rises.size > 1 else 0
-    one_way = np.unique(np.sign(np.diff(values[np.isfinite(values)][:1000]))).size == 1
-    return bool(one_way and usual > 0 and np.mean(np.abs(rises - usual) < 0.05 * usual) > 0.8)
-
-
-def find_time(table: pd.DataFrame, units: Mapping[str, str], reading: Reading) -> Time | None:
+def find_time(table: pd.DataFrame, units: Units, reading: Reading) -> Time | None:
     """The table's time: as the options name it, else dates, else their parts, else a count of steps."""
-    if named := [
-        found for name in reading.options.time if (found := reading.find("time", name, table, "column"))
-    ]:
+    asked = (reading.find("time", name, table, "column") for name in reading.options.time)
+    if named := [name for name in asked if name]:
         return _as_named(table, named, units, reading)
+    time = _from_date_column(table, units, reading) or _from_parts(table, named_parts(table), reading)
+    if time:
+        return _with_clock(time, table, reading)
+    return (
+        _from_leading_parts(table, reading) or _from_leading_numbers(table, reading) or _from_counter(table)
+    )
+
+
+def _as_named(table: pd.DataFrame, names: list[str], units: Units, reading: Reading) -> Time:
+    first, time = table[names[0]], None
+    if cells.holds_dates(first):
+        time = cells.from_dates(first, reading)
+    elif len(names) == 1 or not np.fmax.reduce(cells.floats(first)) < 10_000:
+        time = cells.from_numbers(first, units.get(names[0], ""), reading)
+    elif (month := np.fmax.reduce(cells.floats(table[names[1]]))) > 12:
+        time = _from_parts(table, dict(zip(("year", "doy"), names, strict=False)), reading)
+    elif month > 0 or cells.sample(table[names[1]]):
+        time = _from_parts(table, dict(zip(("year", "month", "day"), names, strict=False)), reading)
+    if time is None:
+        return cells.from_count(first)
+    return _with_clock(time, table, reading, names[len(time.columns) :])
+
+
+def _from_date_column(table: pd.DataFrame, units: Units, reading: Reading) -> Time | None:
     # The start of a step is preferred to its end, and a column that is called time to one that is not.
     names = sorted(table, key=lambda name: (not names_time(name), "end" in words(name)))
     for name in names:
-        if _holds_dates(table[name]) and (names_time(name) or table[name].iloc[0] != table[name].iloc[-1]):
-            return _with_clock(_from_dates(table[name], reading), table, reading)
-    numeric = [name for name in names if _DATE_NAME.fullmatch(_key(name)) and _key(name) != "year"]
-    numeric += [name for name in names if serials.SINCE.search(f"{name} {units.get(name, '')}")]
-    for name in numeric:
-        if time := _from_numbers(table[name], units, reading):
-            return _with_clock(time, table, reading)
-    if time := _from_parts(table, _named_parts(table), reading) or _from_leading_columns(
-        table, units, reading
-    ):
-        return time
-    return _from_count(table, names, reading)
-
-
-def _as_named(table: pd.DataFrame, names: list[str], units: Mapping[str, str], reading: Reading) -> Time:
-    first = table[names[0]]
-    time = _from_dates(first, reading) if _holds_dates(first) else None
-    if time is None and (len(names) == 1 or np.fmax.reduce(_floats(first)) >= 10_000 or _sample(first)):
-        time = _from_numbers(first, units, reading)
-    if time is not None:
-        return _with_clock(
-            time, table, reading, dict(zip(("hour", "minute", "second"), names[1:], strict=False))
-        )
-    if len(names) == 1:
-        return _counted(first)
-    by_day_of_year = np.fmax.reduce(_floats(table[names[1]])) > 12
-    parts = [part for part in _PARTS if part not in (("month", "day") if by_day_of_year else ("doy",))]
-    return _from_parts(table, dict(zip(parts, names, strict=False)), reading, sure=True) or _counted(first)
-
-
-def _from_dates(column: pd.Series, reading: Reading) -> Time:
-    if column.dtype.kind == "M":
-        index = pd.DatetimeIndex(column)
-        wall, utc = (
-            Stamps.of(index.tz_localize(None)),
-            Stamps.of(index.tz_convert(None) if index.tz else index),
-        )
-        return Time(wall, (str(column.name),), wall.ticks - utc.ticks if index.tz else None)
-    if "%" in (reading.options.time_format or ""):
-        return _from_format(column, reading)
-    stamps, ahead = dates.parse_dates(_texts(column), reading)
-    return Time(stamps, (str(column.name),), ahead)
-
-
-def _from_format(column: pd.Series, reading: Reading) -> Time:
-    form = str(reading.options.time_format)
-    texts = column.astype(str).str.strip().str.removesuffix(".0")
-    try:
-        parsed = pd.to_datetime(texts, format=form, errors="coerce", utc="%z" in form)
-    except (ValueError, re.error) as error:
-        raise InputError(f"time_format cannot be {form!r}: {error}. Write it like %d.%m.%Y %H:%M.") from None
-    return _from_dates(parsed, reading)
-
-
-def _from_numbers(column: pd.Series, units: Mapping[str, str], reading: Reading) -> Time | None:
-    name, values, form = str(column.name), _floats(column), reading.options.time_format or ""
-    if "%" in form:
-        return _from_format(column, reading)
-    if np.isfinite(values).sum() < 2:
-        return None
-    if serials.SINCE.search(since := f"{name} {units.get(name, '')}"):
-        return Time(
-            serials.from_elapsed(values, since, reading.options.calendar or "standard", reading), (name,)
-        )
-    if form not in serials.SERIALS and (stamps := serials.from_digits(values, reading)):
-        return Time(stamps, (name,))
-    elapsed = units.get(name) or split_units(name)[1]
-    kind = form if form in serials.SERIALS else serials.serial_kind(values)
-    if kind and (kind == form or not elapsed or _key(name) != "time" or kind == "matlab"):
-        reading.notes.append(f"{name} is read as serial times of the kind {kind}.")
-        return Time(serials.from_serials(values, kind), (name,))
-    years = np.fmin.reduce(values) >= 1800 and np.fmax.reduce(values) <= 2200
-    if years and ((values % 1 > 0).any() or "year" in _key(name) or "date" in _key(name)):
-        return Time(serials.from_decimal_years(values, reading), (name,))
+        column = table[name]
+        if cells.holds_dates(column) and (names_time(name) or column.nunique() > 1):
+            return cells.from_dates(column, reading)
+    for name in names:
+        dated = names_date(name) and letters(name) != "year"
+        counted = serials.SINCE.search(f"{name} {units.get(name, '')}")
+        if (dated or counted) and (time := cells.from_numbers(table[name], units.get(name, ""), reading)):
+            return time
     return None
 
 
-def _named_parts(table: pd.DataFrame) -> dict[str, str]:
-    parts: dict[str, str] = {}
-    for part, spellings in _PARTS.items():
-        free = [name for name in table if name not in parts.values()]
-        if found := [name for spelling in spellings.split() for name in free if _key(name) == spelling]:
-            parts[part] = found[0]
-    return parts
-
-
-def _from_parts(
-    table: pd.DataFrame, parts: dict[str, str], reading: Reading, sure: bool = False
-) -> Time | None:
-    """The time in columns of year, then month and day or day of the year, then the time of day."""
-    values = {
-        part: _floats(table[name]) for part, name in parts.items() if part in ("year", "month", "day", "doy")
-    }
-    if "month" in parts and (months := _sample(table[parts["month"]])) and not is_number(months[0]):
-        values["month"] = np.array(
-            [dates.month_number(text) or np.nan for text in _texts(table[parts["month"]])]
-        )
-    # A short name such as Y or D may be a variable's.
-    values = {
-        part: found
-        for part, found in values.items()
-        if len(parts[part]) > 1 or sure or (np.nan_to_num(found) % 1 == 0).all()
-    }
-    if (
-        "year" not in values
-        or not np.isfinite(values["year"]).any()
-        or (len(values) == 1 and len(parts["year"]) == 1)
-    ):
+def _from_parts(table: pd.DataFrame, parts: Mapping[str, str], reading: Reading) -> Time | None:
+    """The dates in a column of years, with months and days or with days of the year."""
+    values = {}
+    for part in parts.keys() - _CLOCK_PARTS.keys():
+        column = table[parts[part]]
+        found = cells.floats(column)
+        if part == "month" and not all(map(is_number, cells.sample(column)[:1])):
+            found = np.array([dates.month_number(text) or np.nan for text in cells.texts(column)])
+        # Y or D is a variable unless it holds whole numbers.
+        if np.isfinite(found).any() and not (
+            letters(parts[part]) in ("y", "m", "d") and (found % 1 > 0).any()
+        ):
+            values[part] = found
+    if "year" not in values or (letters(parts["year"]) == "y" and not {"month", "day"} <= values.keys()):
         return None
     year = values["year"]
-    if _key(parts["year"]) == "yy" and np.isfinite(year).all() and year.max() < 100:
+    if letters(parts["year"]) == "yy" and (year < 100).all():
         year = dates.with_century(year.astype(np.int64), reading).astype(float)
     if "month" in values and ("day" in values or "doy" not in values):
         used = [part for part in ("year", "month", "day") if part in values]
@@ -228,120 +87,110 @@ def _from_parts(
         used, stamps = ["year", day], serials.from_day_of_year(np.floor(year), values[day], reading)
     else:
         used, stamps = ["year"], serials.from_decimal_years(year, reading)
-    clock = {part: parts[part] for part in ("hour", "minute", "second") if part in parts}
-    return _with_clock(
-        Time(stamps, tuple(parts[part] for part in used)), table, reading, clock if sure else None
-    )
+    return Time(stamps, tuple(parts[part] for part in used))
 
 
-def _with_clock(
-    time: Time, table: pd.DataFrame, reading: Reading, named: dict[str, str] | None = None
-) -> Time:
-    """`time` with the time of day and the zone from further columns, if it has only dates."""
+def _repeats(stamps: Stamps) -> bool:
+    ticks = stamps.ticks[stamps.ticks != ABSENT]
+    return not (ticks[1:] > ticks[:-1]).all() and pd.unique(ticks).size < ticks.size
+
+
+def _with_clock(time: Time, table: pd.DataFrame, reading: Reading, named: list[str] | None = None) -> Time:
+    """`time` with the zone and the time of day: from the `named` columns, else from those that it needs."""
     rest = table.drop(columns=list(time.columns))
-    stamps, used, ahead = time.stamps, list(time.columns), time.ahead
-    parts = named or _named_parts(rest)
-    if not named and _repeats(stamps) and (clocks := [name for name in rest if _holds_clocks(rest[name])]):
-        parts["hour"] = parts["hour"] if parts.get("hour") in clocks else clocks[0]
-    only_dates = not (stamps.ticks[stamps.ticks != ABSENT] % DAY).any()
-    for part, unit in (("hour", HOUR), ("minute", 60 * SECOND), ("second", SECOND)):
-        if part not in parts or not (only_dates or named):
-            continue
-        column = rest[parts[part]]
-        fixed = part == "hour" and len(parts[part]) > 1 and column.nunique() == 1
-        if not (named or fixed or _repeats(stamps)):
-            continue
-        if _holds_clocks(column):
-            ticks, ahead = dates.clock_ticks([text.removeprefix("0 days ") for text in _texts(column)])
-        else:
-            ticks = _ticks_into_day(_floats(column), unit, parts[part])
-        if named or (ticks != ABSENT).mean() > 0.9:
-            stamps = stamps.later(ticks)
-            used.append(parts[part])
-    if zone := next((name for name in rest if _key(name) in ("tzcd", "tz", "timezone")), None):
-        ahead = ticks_of(rest[zone].map(dates.ZONE_HOURS).to_numpy(float), HOUR)
-    return Time(stamps, tuple(used), ahead)
+    if zone := next((name for name in rest if letters(name) in ("tzcd", "tz", "timezone")), None):
+        time = Time(
+            time.stamps, time.columns, ticks_of(rest[zone].map(dates.ZONE_HOURS).to_numpy(float), HOUR)
+        )
+    if named:
+        for name, unit in zip(named, _CLOCK_PARTS.values(), strict=False):
+            time = _later(time, table[name], unit)
+        return time
+    if (time.stamps.ticks[time.stamps.ticks != ABSENT] % DAY).any():
+        return time
+    parts = named_parts(rest)
+    if (clocks := [name for name in rest if cells.holds_clocks(rest[name])]) and _repeats(time.stamps):
+        parts["hour"] = min(clocks, key=lambda name: name != parts.get("hour"))
+    for part, unit in _CLOCK_PARTS.items():
+        if name := parts.get(part):
+            fixed = part == "hour" and len(name) > 1 and rest[name].nunique() == 1
+            finer = _later(time, rest[name], unit) if fixed or _repeats(time.stamps) else time
+            if (finer.stamps.ticks != ABSENT).sum() > 0.9 * (time.stamps.ticks != ABSENT).sum():
+                time = finer
+    return time
 
 
-def _ticks_into_day(values: Floats, unit: int, name: str) -> Integers:
+def _later(time: Time, column: pd.Series, unit: int) -> Time:
+    ahead = time.ahead
+    if column.dtype.kind == "m":
+        ticks = ticks_of(cells.floats(column), SECOND)
+    elif cells.holds_clocks(column):
+        ticks, offsets = dates.clock_ticks(cells.texts(column))
+        ahead = offsets if (offsets != ABSENT).any() else ahead
+    else:
+        ticks = _ticks_into_day(cells.floats(column), unit)
+    return Time(time.stamps.later(ticks), (*time.columns, str(column.name)), ahead)
+
+
+def _ticks_into_day(values: Floats, unit: int) -> Integers:
     high = np.fmax.reduce(values)
-    if unit == HOUR and high > 24 and len(name) > 1:
-        as_digits = high <= 2400 and np.fmax.reduce(values % 100) < 60
-        values = values // 100 + values % 100 / 60 if as_digits else np.full(values.size, np.nan)
+    if unit == HOUR and high > 24:
+        is_hhmm = high <= 2400 and np.fmax.reduce(values % 100) < 60 and not (values % 1 > 0).any()
+        values = values // 100 + values % 100 / 60 if is_hhmm else np.full(values.size, np.nan)
     elif unit == HOUR and 0 < high < 1:  # a spreadsheet's fraction of a day
         unit = DAY
     return ticks_of(np.where((values >= 0) & (values <= DAY / unit), values, np.nan), unit)
 
 
-def _from_leading_columns(table: pd.DataFrame, units: Mapping[str, str], reading: Reading) -> Time | None:
-    """The time in the first columns, whose names say nothing, going by their values alone."""
+def _from_leading_parts(table: pd.DataFrame, reading: Reading) -> Time | None:
+    """Year, month and day in the first columns, whose names say nothing, going by their values alone."""
     names = list(table)[:7]
-    values = [_floats(table[name]) for name in names]
 
     def within(place: int, low: int, high: int) -> bool:
-        found = values[place][np.isfinite(values[place])] if 0 <= place < len(names) else np.empty(0)
+        found = cells.floats(table[names[place]]) if place < len(names) else np.empty(0)
+        found = found[np.isfinite(found)]
         return bool(found.size and low <= found.min() and found.max() <= high and not (found % 1).any())
 
-    for at in range(min(len(names), 3)):
-        if (
-            (within(at, 1500, 2500)
-            and np.median(np.diff(values[at])) == 0)
-            or (within(at, 1500, 2500)
-            and within(at + 1, 1, 12))
-        ):
-            if (
-                at == 2
-                and within(0, 1, 31)
-                and within(1, 1, 31)
-                and not (within(3, 1, 12) and within(4, 1, 31))
-            ):
-                joined = table[names[:3]].dropna().astype(float).astype(int).astype(str).agg("/".join, axis=1)
-                return Time(
-                    dates.parse_dates(_texts(joined.reindex(table.index)), reading)[0], tuple(names[:3])
-                )
-            kinds = ["year", "month", "day"] if within(at + 1, 1, 12) else ["year", "doy"]
-            kinds = kinds if len(kinds) == 2 or within(at + 2, 1, 31) else kinds[:2]
-            if within(at + 1, 0, 367):
-                time = _from_parts(table, dict(zip(kinds, names[at:], strict=False)), reading, sure=True)
-                for extra in ("hour", "minute"):
-                    if time and _repeats(time.stamps) and at + len(kinds) < len(names):
-                        kinds.append(extra)
-                        time = _from_parts(
-                            table, dict(zip(kinds, names[at:], strict=False)), reading, sure=True
-                        )
-                return time
-        ticking = at == 0 and counts_evenly(values[0]) and (UNNAMED.fullmatch(names[0]) or values[0][0] > 6e5)
-        dated = np.fmin.reduce(values[at]) > 1.5e7 and np.ptp(np.nan_to_num(values[at])) > 0
-        if ticking or (dated and serials.from_digits(values[at], reading)):
-            time = _from_numbers(table[names[at]], units, reading)
-            return time and _with_clock(time, table, reading)
+    at = next((place for place in range(3) if within(place, 1500, 2500)), None)
+    if at is None or table[names[at]].nunique() > len(table) / 2:
+        return None
+    if within(at + 1, 1, 12) and within(at + 2, 1, 31):
+        time = _from_parts(table, dict(zip(("year", "month", "day"), names[at:], strict=False)), reading)
+    elif at == 2 and within(0, 1, 31) and within(1, 1, 31):
+        parts = zip(*(cells.floats(table[name]) for name in names[:3]), strict=True)
+        written = ["/".join(f"{part:.0f}" for part in date) for date in parts]
+        time = Time(dates.parse_dates(written, reading)[0], tuple(names[:3]))
+    elif within(at + 1, 0, 367):
+        second = "month" if within(at + 1, 1, 12) else "doy"
+        time = _from_parts(table, {"year": names[at], second: names[at + 1]}, reading)
+    else:
+        return None
+    for unit in (HOUR, 60 * SECOND):
+        if time and _repeats(time.stamps) and within(following := names.index(time.columns[-1]) + 1, 0, 2400):
+            time = _later(time, table[names[following]], unit)
+    return time
+
+
+def _from_leading_numbers(table: pd.DataFrame, reading: Reading) -> Time | None:
+    """YYYYMMDD or serial days in one of the first columns, whatever it is called."""
+    for place, name in enumerate(list(table)[:3]):
+        values = cells.floats(table[name])
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        serial = place == 0 and (is_unnamed(name) or low > 6e5) and cells.counts_evenly(values)
+        digits = 1.5e7 < low < high and serials.from_digits(values, reading)
+        if (serial or digits) and (time := cells.from_numbers(table[name], "", reading)):
+            return _with_clock(time, table, reading)
     return None
 
 
-def _from_count(table: pd.DataFrame, names: list[str], reading: Reading) -> Time | None:
-    """Step numbers from a column of steps or of elapsed time."""
-    for name in names:
-        values, key = _floats(table[name]), _key(name)
-        perhaps = key == "t" or (name == table.columns[0] and UNNAMED.fullmatch(name))
-        certain = _DATE_NAME.fullmatch(key) or key in ("step", "timestep")
-        if certain or (
-            (names_time(name) or perhaps)
-            and counts_evenly(values)
-            and not _repeats(_counted(table[name]).stamps)
-        ):
-            if np.isfinite(values).any() or not _holds_clocks(table[name]):
-                return _counted(table[name])
+def _from_counter(table: pd.DataFrame) -> Time | None:
+    for name in sorted(table, key=lambda name: not names_time(name)):
+        column = table[name]
+        if names_date(name) or letters(name) in ("step", "timestep"):
+            if column.dtype.kind == "m" or not cells.holds_clocks(column):
+                return cells.from_count(column)
+        elif names_time(name) or letters(name) == "t" or (name == table.columns[0] and is_unnamed(name)):
+            values = cells.floats(column)
+            if cells.counts_evenly(values) and (not is_unnamed(name) or not (values % 1).any()):
+                return cells.from_count(column)
     return None
-
-
-def _counted(column: pd.Series) -> Time:
-    values = _floats(column) if column.dtype.kind != "m" else column.dt.total_seconds().to_numpy()
-    rises = np.diff(np.unique(values[np.isfinite(values)]))
-    if rises.size:
-        # The mean of the single steps is free of the rounding of any one of them.
-        least = np.quantile(rises, 0.1, method="lower")
-        values = values / rises[(rises < 1.5 * least) & (rises > least / 1.5)].mean()
-        first = np.fmin.reduce(values)
-        values = values - first + np.rint(first)
-        values[np.abs(values - np.rint(values)) > 0.25] = np.nan
-    return Time(Stamps(ticks_of(values, 1), None), (str(column.name),))

@@ -65,11 +65,12 @@ def _parse(text: str) -> _Unit | None:
     text = re.sub(r"(?i)\s*(h2o|co2)|[{}]|/\s*(time\s*)?(step|ts)$", "", text).replace(" per ", "/")
     text = re.sub(r"\b(k?g) C\b", r"\1C", text)
     text = re.sub(r"/\s*\(([^()/]*)\)", lambda under: "/" + "/".join(re.split(r"[ *.]+", under[1])), text)
-    text = re.sub(r"\b(mm|m|l|L|W|kg)(s|d|h|m)(?=\^?-\d)", r"\1 \2", text) if text[:3] != "mm-" else text
+    text = re.sub(r"\b(mm|m|l|L|W|kg)([sdh]|(?<!m)m)(?=\^?-\d)", r"\1 \2", text)  # "ls-1" is "l s-1"
     size, powers, position = 1.0, Counter[str](), 0
     while match := _FACTOR.match(text, position):
-        factor = _FACTORS.get(match[2]) or (
-            None if match[2] in ("Mg", "ML", "MW") else _FACTORS.get(match[2].lower())
+        # Case is let pass, but not in a million cubic metres.
+        factor = (
+            None if match[0].endswith("Mm3") else _FACTORS.get(match[2]) or _FACTORS.get(match[2].lower())
         )
         if factor is None:
             return None
@@ -102,11 +103,11 @@ def conversion(have: str, want: str, step: Any = None) -> tuple[Any, float] | No
 
     With the seconds in a `step` (or in each), an amount per step (mm) and a rate (mm/d) can be turned into each other.
     """
-    if have.replace(" ", "") == want.replace(" ", ""):
-        return 1.0, 0.0
     old, new = _parse(have), _parse(want)
     if old is None or new is None:
-        return None
+        return (
+            (1.0, 0.0) if re.sub(r"[\s_^]", "", have).lower() == re.sub(r"[\s_^]", "", want).lower() else None
+        )
     factor = old.size / new.size
     if old.powers != new.powers:
         seconds = new.powers.get("s", 0) - old.powers.get("s", 0)

@@ -30,6 +30,17 @@ def _same_axis(one: xr.CFTimeIndex, other: xr.CFTimeIndex) -> bool:
 def _dated(runs: Runs, notes: list[str]) -> Runs:
     """Runs that all have dates, or all have step numbers."""
     dated = next((name for name, run in runs.items() if timeaxis.has_dates(run["time"])), None)
+    strides = {name: run.attrs["stride"] for name, run in runs.items() if "stride" in run.attrs}
+    if (
+        dated is None
+        and strides
+        and not np.allclose(list(strides.values()), min(strides.values()), rtol=0.01, atol=0)
+    ):
+        counts = listing(f"{file_of(runs, name)} by {stride:g}" for name, stride in strides.items())
+        raise InputError(
+            f"The runs have no dates and count time differently: {counts}. Give each its start and step in a "
+            "study file."
+        )
     result = dict(runs)
     for name, run in runs.items():
         if dated is None or timeaxis.has_dates(run["time"]):
@@ -60,15 +71,14 @@ def _on_one_axis(runs: Runs, variables: Mapping[str, Variable], notes: list[str]
     edges = _edges(runs, stamps, coarsest, step, calendar, notes)
     result = {}
     for name, run in runs.items():
+        methods = {key: _method(runs, name, key, variables[key]) for key in names_in(run)}
         if steps[name] != step:
-            notes.append(
-                f"{name} is aggregated from steps of {steps[name]} to {step}; a step with a gap is a gap."
-            )
+            notes.append(_aggregation_note(name, steps[name], step, methods))
         cells, needed = _cells(stamps[name], steps[name], edges, step)
         series = {
             key: (
                 "time",
-                _aggregated(run[key].values, cells, needed, _method(run[key], variables[key])),
+                _aggregated(run[key].values, cells, needed, methods[key]),
                 run[key].attrs,
             )
             for key in names_in(run)
@@ -175,13 +185,23 @@ def _cells(stamps: Stamps, own_step: Step, edges: Stamps, step: Step) -> tuple[I
     return np.where(cells < count, cells, -1), needed
 
 
-def _method(series: xr.DataArray, variable: Variable) -> str:
-    if "aggregate" in series.attrs:
-        return series.attrs["aggregate"]
+def _method(runs: Runs, run: str, name: str, variable: Variable) -> str:
+    """Amounts per step are summed, a store is taken at the end of the step, and all else is averaged."""
+    attrs = runs[run][name].attrs
+    if "aggregate" in attrs:
+        return attrs["aggregate"]
     if variable.role == "store":
         return "last"
-    flows = variable.role is not None or sounds_like_water_flux(str(series.name))
-    return "sum" if flows and is_depth(str(series.attrs.get("units") or variable.units)) else "mean"
+    units = [variable.units, *(other[name].attrs["units"] for other in runs.values() if name in other)]
+    is_rate_elsewhere = any(is_stated(text) and not is_depth(text) for text in units)
+    flows = variable.role is not None or is_rate_elsewhere or sounds_like_water_flux(name)
+    return "sum" if flows and is_depth(attrs["units"] or variable.units) else "mean"
+
+
+def _aggregation_note(name: str, fine: Step, coarse: Step, methods: dict[str, str]) -> str:
+    groups = {method: [key for key in methods if methods[key] == method] for method in methods.values()}
+    how = "; ".join(f"the {method} of {listing(keys, 6)}" for method, keys in groups.items())
+    return f"{name} is aggregated from steps of {fine} to {coarse}: {how}. A step that has a gap is a gap."
 
 
 def _aggregated(

@@ -1,10 +1,13 @@
 """What names and values suggest about variables: which are forcings, and which are observations."""
 
+import json
 import re
 
 import numpy as np
+import xarray as xr
 
-from infocore.runs.names import find_name, words
+from infocore.runs.names import letters, words
+from infocore.runs.reading import left_out_of, notes_of
 from infocore.study.variables import Runs, names_in
 
 _PRECIPITATION = (
@@ -43,12 +46,8 @@ _SIMULATED = (
 )
 
 
-def _letters(name: str) -> str:
-    return "".join(words(name))
-
-
 def sounds_like_water_flux(name: str) -> bool:
-    return _WATER_FLUX.fullmatch(_letters(name)) is not None
+    return _WATER_FLUX.fullmatch(letters(name)) is not None
 
 
 def same_in_both(runs: Runs, name: str) -> bool | None:
@@ -60,59 +59,65 @@ def same_in_both(runs: Runs, name: str) -> bool | None:
     return bool(np.allclose(pair[0][present], pair[1][present], rtol=1e-5, atol=0))
 
 
-def suggested_forcings(runs: Runs) -> dict[str, str]:
-    """The likely forcings among aligned runs, each with the reason.
+def suggested_forcings(runs: Runs) -> list[str]:
+    """The likely forcings among aligned runs.
 
     Being the same in both runs is never enough: so are observations, and all that is upstream of a change.
     """
-    reasons = {}
-    for name in names_in(*runs.values()):
-        same, letters = same_in_both(runs, name), _letters(name)
-        perhaps = _PERHAPS_FORCING.fullmatch(letters) and (same or (same is None and letters in ("p", "pf")))
-        if _FORCING.fullmatch(letters) or perhaps:
-            reasons[name] = "its name, and it is the same in both runs" if same else "its name"
-    return reasons
+
+    def likely(name: str) -> bool:
+        if not _PERHAPS_FORCING.fullmatch(letters(name)):
+            return _FORCING.fullmatch(letters(name)) is not None
+        same = same_in_both(runs, name)
+        return letters(name) in ("p", "pf") if same is None else same
+
+    return list(filter(likely, names_in(*runs.values())))
 
 
-def observed_twins(names: list[str]) -> dict[str, str]:
-    """The names that are observations of another one, as q_obs is of q_sim, with that other."""
-    by_letters = {_letters(name): name for name in names}
-    twins = {}
-    for letters, name in by_letters.items():
-        candidates = (
-            letters.replace(observed, simulated, 1)
-            for observed in _OBSERVED
-            if observed in words(name) or letters.endswith(observed) or letters.startswith(observed)
-            for simulated in _SIMULATED
-        )
-        twin = next((by_letters[other] for other in candidates if other in by_letters), None)
-        if twin is not None and twin not in twins.values() and not _FORCING.fullmatch(_letters(twin)):
+def _observed_twins(*runs: xr.Dataset) -> dict[str, str]:
+    """The first run's observations of another variable, as q_obs is of q_sim, each with that other."""
+    spelt = {
+        letters(run[name].attrs.get("renamed_from", name)): name
+        for run in runs[::-1]
+        for name in names_in(run)
+    }
+    twins: dict[str, str] = {}
+    for name in names_in(runs[0]):
+        own = letters(name)
+        marks = [
+            mark for mark in _OBSERVED if mark in words(name) or own.endswith(mark) or own.startswith(mark)
+        ]
+        candidates = (own.replace(mark, simulated, 1) for mark in marks for simulated in _SIMULATED)
+        twin = next((spelt[other] for other in candidates if other in spelt), name)
+        if twin not in (name, *twins.values()) and not _FORCING.fullmatch(letters(twin)):
             twins[name] = twin
     return twins
 
 
 def with_observations_apart(runs: Runs, keep: set[str]) -> Runs:
-    """The runs, with observations that sit beside their simulated twins moved to the run `observed`.
+    """The runs, with each observation of a simulated variable in the run `observed`, under that one's name.
 
     Names in `keep` are variables in their own right, because the user has spoken of them.
     """
     result = dict(runs)
     for name in sorted(runs, key=lambda name: name != "observed"):
         run = runs[name]
-        twins = {old: new for old, new in observed_twins(names_in(run)).items() if old not in keep}
+        twins = _observed_twins(run, *(runs.values() if name == "observed" else ()))
+        twins = {old: new for old, new in twins.items() if old not in keep}
         if not twins:
             continue
         observations = run[list(twins)].rename_vars(twins)
-        notes = [run.attrs.get("notes", "")]
         if name == "observed":
-            result[name] = run.drop_vars([*twins, *twins.values()]).assign(observations)
+            run = run.drop_vars([*twins, *twins.values()], errors="ignore").assign(observations)
         else:
-            result[name] = run.drop_vars(list(twins))
+            run = run.drop_vars(list(twins))
+        used = name == "observed" or "observed" not in result
+        result[name] = run.copy()
+        if used:
             result.setdefault("observed", observations.assign_attrs(notes="", left_out="{}"))
-        for old, new in twins.items():
-            used = find_name(new, names_in(result["observed"]))
-            notes.append(
-                f"{old} is an observation of {new}, not a result" + ("." if used else ", and is left out.")
-            )
-        result[name] = result[name].assign_attrs(notes="\n".join(filter(None, notes)))
+            said = [f"{old} is taken as the observations of {new}." for old, new in twins.items()]
+            result[name].attrs["notes"] = "\n".join(notes_of(run) + said)
+        else:
+            lost = {old: f"observations of {new}, and the study has its own" for old, new in twins.items()}
+            result[name].attrs["left_out"] = json.dumps(left_out_of(run) | lost)
     return result
