@@ -69,9 +69,8 @@ def compare(problem: Problem, seed: int, most_runs: int) -> None:
         sampler.sample(most_runs, ngs=7, kstop=3, peps=0.1, pcento=0.1)
     theirs = time.perf_counter() - start
     rmse = judge.objectivefunction(judge.simulation(parameters), judge.observed)
-    print(
-        f"| {seed} | {ours:.3f} | {rmse:.5f} | {theirs:.2f} | {setup.best:.5f} | {setup.runs} | {theirs / ours:.0f}x |"
-    )
+    cells = f"{ours:.3f} | {rmse:.5f} | {theirs:.2f} | {setup.best:.5f} | {setup.runs}"
+    print(f"| {seed} | {cells} | {theirs / ours:.0f}x |")
 
 
 def main() -> None:

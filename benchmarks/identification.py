@@ -44,7 +44,8 @@ def river(run: xr.Dataset, years: list[int]) -> None:
         ratios.append(error_ratios(result))
         first = result.processes.isel(process=0)
         print(
-            f"| {year}–{year + 2} | {ratios[-1][0]:.2f} | {ratios[-1][1]:.2f} | {result.balances['water']:.0e} "
+            f"| {year}–{year + 2} | {ratios[-1][0]:.2f} | {ratios[-1][1]:.2f} "
+            f"| {result.balances['water']:.0e} "
             f"| {first['process'].item()} ({first['removed'].item():.1%}, p = {first['p'].item():.3f}) |"
         )
     print("| Mean | {:.2f} | {:.2f} | | |".format(*np.mean(ratios, axis=0)))

@@ -1,5 +1,6 @@
 """`infocore identify`: from forcings and observations to a study."""
 
+import dataclasses
 import importlib
 import sys
 from pathlib import Path
@@ -14,9 +15,6 @@ from infocore.errors import InputError
 if TYPE_CHECKING:
     from infocore.analyses.identification import Identification
     from infocore.models import Model
-
-_SETTINGS = ("period", "evaluate", "observe", "warm_up", "errors", "correlation", "memory")
-_SETTINGS += ("members", "lag", "alternatives", "seed")
 
 
 @click.command()
@@ -57,7 +55,8 @@ def command(file: Path, model: str, out: Path, title: str, **options: Any) -> No
     from infocore.io.runs import read_run
     from infocore.settings.identification import IdentificationSettings
 
-    settings = IdentificationSettings(**{name: options[name] for name in _SETTINGS if options[name]})
+    names = [field.name for field in dataclasses.fields(IdentificationSettings)]
+    settings = IdentificationSettings(**{name: options[name] for name in names if options.get(name)})
     if file.resolve() == (out / "observed.csv").resolve():
         raise InputError(f"The study would be written over {file}. Choose another folder with --out.")
     chosen = _model(model)

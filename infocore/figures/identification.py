@@ -1,6 +1,7 @@
 """Figures of an identification: the three stages' errors, the series, the ranking and the corrected rules."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -36,7 +37,7 @@ def skill_figure(skill: xr.Dataset) -> Figure:
     for axes, name in zip(panels, skill["variable"].values, strict=True):
         own = skill.sel(variable=name)
         for index, (stage, run) in enumerate(STAGE_RUNS.items()):
-            look = {
+            look: dict[str, Any] = {
                 "color": run_colour(run),
                 "hatch": _HATCHES[index],
                 "edgecolor": LIGHT.paper,

@@ -14,7 +14,7 @@ EQUALLY_GOOD = 0.02
 """A parameter set is as good as the best if its cost is within this share of the best's."""
 
 _GENERATIONS = 200
-_REWEIGHTINGS = 3
+_REWEIGHTINGS, _SETTLED = 30, 1e-4
 _DIRECTIONS, _HALVINGS = 64, 12
 
 
@@ -37,7 +37,9 @@ def calibrate(problem: Problem, seed: int = 0) -> Calibration:
     for _ in range(_REWEIGHTINGS if len(problem.names) > 1 else 1):
         scale = problem.stated_or(constant_scale(problem.residuals(position), problem.observed))
         covariance = problem.covariance(position, scale, memory)
-        position, _ = descend(problem.misfit(covariance), position, len(position), tolerance=1e-10)
+        last, position = position, descend(problem.misfit(covariance), position, len(position), 1e-10)[0]
+        if np.abs(position - last).max() < _SETTLED:
+            break
     return Calibration(position, covariance)
 
 

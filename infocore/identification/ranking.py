@@ -12,6 +12,7 @@ from infocore.kernels import Flags, Floats
 from infocore.work import map_parallel
 
 LEVEL = 0.05
+_GAUSSIAN_LEVEL = 0.01  # stricter where it stands alone, because real errors have heavier tails
 _SURROGATES = 1999
 _BLOCK, _LEAST_BLOCKS = 30, 30
 _ROUNDS = 2
@@ -38,8 +39,8 @@ class Ranking:
 
     @property
     def correctable(self) -> bool:
-        """Whether there is more to learn than noise. This needs less than blaming one process does."""
-        return bool((self.gaussian_p <= LEVEL).any())
+        """Whether there is more to learn than noise. The errors may show that without blaming one process."""
+        return bool((self.stands_out | (self.gaussian_p <= _GAUSSIAN_LEVEL)).any())
 
 
 def residual_errors(problem: Problem, position: Floats) -> ErrorCovariance:

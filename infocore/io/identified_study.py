@@ -18,6 +18,7 @@ from infocore.runs.options import ReadOptions, Source
 from infocore.study import Study
 
 STUDY = "study.toml"
+_STAGING = ".identifying-"
 
 
 def write_identification(
@@ -29,7 +30,7 @@ def write_identification(
     """
     folder = Path(folder).resolve()
     home = next(place for place in (folder, *folder.parents) if place.exists())
-    staging = Path(tempfile.mkdtemp(dir=home, prefix=".identifying-"), "study")
+    staging = Path(tempfile.mkdtemp(dir=home, prefix=_STAGING), "study")
     try:
         staging.mkdir()
         _write(result, staging, extras or {})
@@ -51,7 +52,7 @@ def _refers_to(file: Path, name: str) -> bool:
 
 def _check_free(folder: Path, names: list[str]) -> None:
     taken = sorted(name for name in names if (folder / name).exists())
-    if taken and not (folder / identified_model.FILE).exists():
+    if taken and not ((folder / identified_model.FILE).exists() or _refers_to(folder / STUDY, _STAGING)):
         raise InputError(
             f"{folder} already has {listing(taken)}, which identify did not write. Choose another folder."
         )
@@ -84,14 +85,10 @@ def _write(result: Identification, folder: Path, extras: Mapping[str, bytes]) ->
 
 def _take_over(study: Study, staging: Path, folder: Path) -> None:
     """Point the study file at the staged runs while the earlier ones are replaced, and then back."""
-    files = [file for file in staging.iterdir() if file.name != STUDY]
-    # The saved model goes first, because it marks the folder as one that may be written over.
-    files.sort(key=lambda file: file.name != identified_model.FILE)
-    for file in files:
+    _write_study_file(study, staging, folder)
+    for file in sorted(set(staging.iterdir()) - {staging / STUDY}):
         with replacing(folder / file.name) as temporary:
             shutil.copyfile(file, temporary)
-        if file == files[0]:
-            _write_study_file(study, staging, folder)
     _write_study_file(study, folder, folder)
 
 

@@ -94,7 +94,8 @@ HYMOD = Model(
     ),
     fluxes=(
         Flux("evaporation", "Evaporation", "mm/d"),
-        Flux("runoff", "Runoff", "mm/d"),
+        # Not "runoff", which in a file of observations usually means streamflow.
+        Flux("effective_rain", "Effective rain", "mm/d"),
         Flux("quick_inflow", "Quick inflow", "mm/d"),
         Flux("slow_inflow", "Slow inflow", "mm/d"),
         Flux("quick_1_outflow", "Quick tank 1 outflow", "mm/d"),

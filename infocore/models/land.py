@@ -106,7 +106,7 @@ LAND = Model(
             parents=("net_radiation", "soil_moisture", "assimilation"),
         ),
         Flux("evaporation", "Evaporation", "mm/d"),
-        Flux("runoff", "Runoff", "mm/d"),
+        Flux("surface_runoff", "Surface runoff", "mm/d"),
         Flux("drainage", "Drainage", "mm/d"),
         Flux("ground_heat", "Ground heat", "W/m2"),
         Flux("sensible_heat", "Sensible heat", "W/m2", parents=("net_radiation", "latent_heat")),
@@ -146,7 +146,7 @@ LAND = Model(
         Balance(
             name="water",
             inflows=("precipitation",),
-            outflows=("evaporation", "runoff", "drainage"),
+            outflows=("evaporation", "surface_runoff", "drainage"),
             stores=("soil_moisture",),
             per_unit=lambda parameters: parameters[0] / 100.0,
         ),

@@ -83,7 +83,11 @@ def _transfer_one(rules: Floats, process: int, available: Any, fraction: Any, in
     return available * (odds / (1.0 - fraction + odds))
 
 
-@overload(transfer, strict=False, jit_options={"error_model": "numpy", "forceinline": True, "_nrt": False})
+# It allocates nothing, and without numba's reference counting a run of HyMod takes half the time.
+_OPTIONS: Any = {"error_model": "numpy", "forceinline": True, "_nrt": False}
+
+
+@overload(transfer, strict=False, jit_options=_OPTIONS)
 def _compiled_transfer(
     rules: Any, process: Any, available: Any, fraction: Any, inputs: Any
 ) -> Callable[..., Any]:
@@ -95,5 +99,5 @@ def _transfer_members(rules: Floats, process: int, arguments: Floats) -> Floats:
     moved = np.empty(len(rules))
     for member in range(len(rules)):
         row = arguments[member]
-        moved[member] = transfer(rules[member], process, row[0], row[1], row[2:])  # type: ignore[arg-type]
+        moved[member] = transfer(rules[member], process, row[0], row[1], row[2:])
     return moved

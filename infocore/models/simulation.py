@@ -116,7 +116,7 @@ class Ensemble:
         except Exception as error:
             raise self._raised(error, place[1]) from error
         if failed:
-            member, step = place
+            member, step = place.tolist()
             result = self.model.step(
                 forcings[step], self.stores[member], self.parameters[member], self.rules[member]
             )
@@ -138,7 +138,7 @@ class Ensemble:
     def _checked(self, result: Any, step: int, parameters: Floats) -> Floats:
         """What a step returned, over (member, variable)."""
         model = self.model
-        groups = result if isinstance(result, tuple | list) and len(result) == 2 else (None, None)
+        groups: Any = result if isinstance(result, tuple | list) and len(result) == 2 else (None, None)
         for kind, group, declared in zip(
             ("stores", "fluxes"), groups, (model.stores, model.fluxes), strict=True
         ):
