@@ -1,13 +1,12 @@
 """The page: its views, put together around one tab's state."""
 
-from collections.abc import Callable
-
 import panel as pn
 import panel_material_ui as mui
-from panel.io.state import set_curdoc
 
+from dashboard.mailbox import Mailbox
 from dashboard.resources import ASSETS, samples
 from dashboard.state import State
+from dashboard.views.curves import AXIS_THEME
 from dashboard.views.data import DataView
 from dashboard.views.evidence import LinkEvidence, MissingEvidence
 from dashboard.views.export import ExportDialog
@@ -34,9 +33,11 @@ def page(study: Study | None = None) -> mui.Page:
     if study is not None:
         name = study.title or "Your study"
         library = {name: lambda: study} | {title: load for title, load in library.items() if title != name}
-    state = State(library, _on_this_tab())
-    if pn.state.curdoc and pn.state.curdoc.session_context:
-        pn.state.on_session_destroyed(lambda _: state.jobs.close())
+    document = pn.state.curdoc
+    assert document is not None
+    document.theme = AXIS_THEME
+    state = State(library, Mailbox(document).deliver)
+    pn.state.on_session_destroyed(lambda _: state.jobs.close())
     layout = _layout(state)
 
     def follow_theme(*_: object) -> None:
@@ -48,26 +49,14 @@ def page(study: Study | None = None) -> mui.Page:
     return layout
 
 
-def _on_this_tab() -> Callable[[Callable[[], None]], object]:
-    """A way for any thread to have a function run on this tab's, with its changes sent together."""
-    document = pn.state.curdoc
-    assert document is not None
-
-    def run(callback: Callable[[], None]) -> None:
-        with set_curdoc(document), pn.io.hold(document):
-            callback()
-
-    return lambda callback: document.add_next_tick_callback(lambda: run(callback))
-
-
 def _layout(state: State) -> mui.Page:
     opening, export = OpenDialog(state), ExportDialog(state)
     evidence = pn.Column(
         LinkEvidence(state),
+        pn.Spacer(height=10),
         MissingEvidence(state),
         width=390,
         sizing_mode="stretch_height",
-        styles={"gap": "10px"},
     )
     middle = pn.Row(
         NetworkView(state),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
+import pandas as pd
 import param
 import xarray as xr
 
@@ -14,7 +15,15 @@ from infocore.analyses.curves import lag_curves
 from infocore.analyses.missing import missing_information
 from infocore.analyses.missing_curves import training_curve
 from infocore.errors import InputError
-from infocore.figures.display import Display, Link, default_display, first_link, labels, quantities
+from infocore.figures.display import (
+    Display,
+    Link,
+    default_display,
+    first_link,
+    labels,
+    quantities,
+    shown_links,
+)
 from infocore.figures.palette import LIGHT
 from infocore.report.findings import Findings
 from infocore.settings.base import Settings
@@ -80,6 +89,7 @@ class State(param.Parameterized):
         self.library = library
         self.jobs = Jobs(deliver, lambda stage: setattr(self, "progress", stage))
         self.shown: Request | None = None
+        self._shown_links: tuple[object, object, pd.DataFrame] = (None, None, pd.DataFrame())
 
     def open(self, name: str) -> None:
         if self.uploaded and name == self.uploaded.name:
@@ -100,6 +110,8 @@ class State(param.Parameterized):
         self._change(network={}, missing=values)
 
     def _change(self, **changes: Mapping[str, Any]) -> None:
+        if self.request is None:
+            return
         try:
             settings = {name: getattr(self.request, name).updated(values) for name, values in changes.items()}
         except InputError as error:
@@ -132,6 +144,14 @@ class State(param.Parameterized):
         if values.get("layout", self.display.layout) != self.display.layout:
             values["positions"] = {}
         self.display = replace(self.display, **values)
+
+    def shown_links(self) -> pd.DataFrame:
+        """The links that pass the filters. It is the same table until they or the results change."""
+        comparison, display, links = self._shown_links
+        if comparison is not self.findings.comparison or display != self.display:
+            links = shown_links(self.findings.comparison, self.display)
+            self._shown_links = self.findings.comparison, self.display, links
+        return links
 
     def focus(self, variable: str | None) -> None:
         """Show only the links of `variable` and select the first, or show all again."""
@@ -170,7 +190,11 @@ class State(param.Parameterized):
         earlier, self.shown = self.shown, request
         if request.uploads is not None:
             self.uploaded = request
-        if earlier is None or earlier.study is not request.study or display.quantity not in quantities(comparison):
+        if (
+            earlier is None
+            or earlier.study is not request.study
+            or display.quantity not in quantities(comparison)
+        ):
             display, link = default_display(study, comparison), None
         names = labels(comparison)
         if display.focus not in names:

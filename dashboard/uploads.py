@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 from infocore.errors import InputError
@@ -32,9 +33,13 @@ class Uploads:
 
     def __init__(self) -> None:
         self.files: dict[str, Path] = {}
-        self._folder = Path(tempfile.mkdtemp(prefix="infocore-"))
         self._made = 0
-        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+
+    @cached_property
+    def _folder(self) -> Path:
+        folder = tempfile.mkdtemp(prefix="infocore-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return Path(folder)
 
     def write(self, name: str, content: bytes, first: bool) -> None:
         """Add a piece to a file. The `first` piece begins it anew."""

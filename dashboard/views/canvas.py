@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from bokeh.models import ColumnDataSource, HoverTool, Range1d
+from bokeh.models import HoverTool, Range1d
 
-from dashboard.views.curves import bare_figure
 from dashboard.views.parts import FONT as FAMILY
+from dashboard.views.plots import Repaint, bare_figure, empty_source
 from infocore.figures.network.diagram import BADGE, Diagram
 from infocore.figures.network.matrix import Matrix
 from infocore.figures.network.nodes import FONT, RING, Points
@@ -36,13 +36,12 @@ class Canvas:
 
     def __init__(self) -> None:
         self.zoom = 1.0
-        self._sources = {
-            name: ColumnDataSource({column: [] for column in columns}, name=name, syncable=False)
-            for name, columns in _COLUMNS.items()
-        }
+        self._sources = {name: empty_source(*columns, name=name) for name, columns in _COLUMNS.items()}
         plot = self.plot = bare_figure(x_range=Range1d(), y_range=Range1d(), min_border=0, name="network")
+        self._repaint = Repaint(plot)
         plot.axis.visible = plot.grid.visible = False
-        source, glow = self._sources, {"line_width": "width", "line_cap": "round", "line_join": "round"}
+        source = self._sources
+        glow: Row = {"line_width": "width", "line_cap": "round", "line_join": "round"}
         self._halo = plot.multi_line("xs", "ys", line_alpha=0.3, source=source["halo"], **glow)
         self._links = plot.multi_line(
             "xs", "ys", line_alpha=0, hover_line_alpha=0.16, source=source["links"], **glow
@@ -50,11 +49,11 @@ class Canvas:
         plot.multi_line(
             "xs", "ys", color="colour", line_width="width", line_dash="dashes", source=source["strokes"]
         )
-        filled = {"fill_color": "fill", "line_color": "edge", "line_width": "width"}
+        filled: Row = {"fill_color": "fill", "line_color": "edge", "line_width": "width"}
         plot.patches("xs", "ys", source=source["heads"], **filled)
         shapes = plot.patches("xs", "ys", source=source["shapes"], **filled)
-        font = {"text_font": {"value": FAMILY}, "text_font_size": "size", "text_line_height": 1.1}
-        place = {"text_align": "align", "text_baseline": "middle", "angle": "angle"}
+        font: Row = {"text_font": {"value": FAMILY}, "text_font_size": "size", "text_line_height": 1.1}
+        place: Row = {"text_align": "align", "text_baseline": "middle", "angle": "angle"}
         plot.text("x", "y", "text", text_color="colour", source=source["texts"], **font, **place)
         self._ghost = plot.patches("xs", "ys", fill_alpha=0.2, line_dash="dashed", source=source["ghost"])
         plot.add_tools(
@@ -65,8 +64,8 @@ class Canvas:
         corner, size = extent
         self.zoom = float(min(*(pixels / size), _LARGEST))
         (left, top), (right, bottom) = corner + size / 2 + np.array([[-0.5], [0.5]]) * pixels / self.zoom
-        self.plot.x_range.update(start=left, end=right)
-        self.plot.y_range.update(start=bottom, end=top)
+        self._repaint.set(self.plot.x_range, start=left, end=right)
+        self._repaint.set(self.plot.y_range, start=bottom, end=top)
 
     def draw(self, geometry: Diagram | Matrix, theme: Theme, tips: dict[Any, str]) -> None:
         """`tips` has the tooltip of each link and of each variable."""
@@ -78,8 +77,9 @@ class Canvas:
             self._add_nodes(rows, geometry, theme, tips)
         for name, content in rows.items():
             self._set(name, content)
-        for glyph in (self._halo.glyph, self._links.hover_glyph, self._ghost.glyph):
-            glyph.line_color = theme.accent
+        accented: list[Any] = [self._halo.glyph, self._links.hover_glyph, self._ghost.glyph]
+        for glyph in accented:
+            self._repaint.set(glyph, line_color=theme.accent)
 
     def highlight(self, paths: Iterable[tuple[Points, float]]) -> None:
         """Put a glow behind these paths, each with its own width."""
@@ -89,7 +89,7 @@ class Canvas:
         self._set("ghost", [] if outline is None else [_path(outline)])
 
     def _set(self, name: str, rows: list[Row]) -> None:
-        self._sources[name].data = {column: [row[column] for row in rows] for column in _COLUMNS[name]}
+        self._repaint.rows(self._sources[name], rows)
 
     def _text(
         self, x: float, y: float, text: str, colour: str, align: str = "center", angle: float = 0

@@ -6,15 +6,29 @@ from typing import Any
 
 import numpy as np
 import panel as pn
-from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, NumeralTickFormatter, Span
-from bokeh.plotting import figure
+from bokeh.models import BasicTicker, FixedTicker, HoverTool, NumeralTickFormatter
+from bokeh.models.annotations.geometry import Span
+from bokeh.themes import Theme as BokehTheme
 from numpy.typing import NDArray
 
 from dashboard.views.parts import FONT
+from dashboard.views.plots import Repaint, bare_figure, empty_source
 from infocore.figures.palette import Theme
 from infocore.figures.style import BAND_ALPHA
 
 _MOST_TICKS = 8
+_AXIS = {
+    **{f"{text}_text_font": FONT for text in ("axis_label", "major_label")},
+    **{f"{text}_text_font_size": "11px" for text in ("axis_label", "major_label")},
+    "axis_label_text_font_style": "normal",
+    "axis_label_standoff": 2,
+    "major_label_standoff": 3,
+    "major_tick_in": 0,
+    "major_tick_out": 3,
+    "minor_tick_line_alpha": 0,
+}
+# The page restyles every axis, too large for these plots, unless the document has a theme for axes.
+AXIS_THEME = BokehTheme(json={"attrs": {"Axis": _AXIS}})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,17 +40,10 @@ class Curve:
     band: tuple[NDArray[np.float64], NDArray[np.float64]] | None = None  # a curve without one is a guide
 
 
-def bare_figure(**options: Any) -> figure:
-    """A Bokeh figure with no tools and no background of its own."""
-    plot = figure(tools="", toolbar_location=None, sizing_mode="stretch_both", **options)
-    plot.update(background_fill_alpha=0, border_fill_alpha=0, outline_line_alpha=0, context_menu=None)
-    return plot
-
-
 class CurvePlot:
     def __init__(self, name: str, y_title: str, log: bool = False) -> None:
-        self._lines = ColumnDataSource(_no_lines(), name=name, syncable=False)
-        self._points = ColumnDataSource(_no_points(), syncable=False)
+        self._lines = empty_source("x", "y", "band_x", "band_y", "colour", "dashes", "width", name=name)
+        self._points = empty_source("x", "y", "low", "high", "colour", "name")
         self._zero = Span(location=0, dimension="width", line_width=1, level="underlay")
         self._ticker = FixedTicker(ticks=[])
         plot = self._plot = bare_figure(
@@ -58,14 +65,11 @@ class CurvePlot:
         plot.add_layout(self._zero)
         plot.xaxis.update(ticker=self._ticker, formatter=NumeralTickFormatter(format="0,0.[00]"))
         plot.yaxis.axis_label = y_title
-        plot.yaxis.ticker.desired_num_ticks = 4
+        plot.yaxis.ticker = BasicTicker(desired_num_ticks=4)
         plot.xgrid.visible = False
         for axis in plot.axis:
-            axis.update(minor_tick_line_alpha=0, major_tick_in=0, major_tick_out=3, axis_label_standoff=3)
-            axis.update(axis_label_text_font_style="normal", axis_label_text_font_size="11px")
-            axis.update(
-                axis_label_text_font=FONT, major_label_text_font=FONT, major_label_text_font_size="10.5px"
-            )
+            axis.update(**_AXIS)
+        self._repaint = Repaint(plot)
         self.pane = pn.pane.Bokeh(plot, sizing_mode="stretch_both", min_height=110, margin=0)
 
     def set_theme(self, theme: Theme) -> None:
@@ -76,34 +80,31 @@ class CurvePlot:
         self._zero.line_color = theme.quiet
 
     def show(self, x: NDArray[np.float64], x_title: str, curves: Sequence[Curve]) -> None:
-        lines, points = _no_lines(), _no_points()
-        for curve in curves:
-            low, high = curve.band or (curve.y, curve.y)
-            sure = np.isfinite(low + high)
-            row = {"x": x, "y": curve.y, "colour": curve.colour, "width": 2 if curve.band else 1}
-            row |= {"band_x": np.r_[x[sure], x[sure][::-1]], "band_y": np.r_[low[sure], high[sure][::-1]]}
-            row["dashes"] = dash_pattern(curve.dashes)
-            for key, value in row.items():
-                lines[key].append(value)
-            if curve.band:
-                columns = (x, curve.y, low, high, [curve.colour] * x.size, [curve.name] * x.size)
-                for key, values in zip(points, columns, strict=True):
-                    points[key].extend(values)
-        self._lines.data, self._points.data = lines, points
         self._ticker.ticks = x[:: -(-x.size // _MOST_TICKS)].tolist()
         self._plot.xaxis.axis_label = x_title
+        self._repaint.rows(self._lines, [_line(x, curve) for curve in curves])
+        self._repaint.rows(self._points, [point for curve in curves for point in _points(x, curve)])
 
     def clear(self) -> None:
-        self._lines.data, self._points.data = _no_lines(), _no_points()
+        for source in (self._lines, self._points):
+            self._repaint.rows(source, [])
 
 
 def dash_pattern(dashes: tuple[int, ...]) -> list[int]:
     return [round(1.5 * length) for length in dashes]
 
 
-def _no_lines() -> dict[str, list[Any]]:
-    return {key: [] for key in ("x", "y", "band_x", "band_y", "colour", "dashes", "width")}
+def _line(x: NDArray[np.float64], curve: Curve) -> dict[str, Any]:
+    low, high = curve.band or (curve.y, curve.y)
+    sure = np.isfinite(low + high)
+    band = {"band_x": np.r_[x[sure], x[sure][::-1]], "band_y": np.r_[low[sure], high[sure][::-1]]}
+    look = {"colour": curve.colour, "dashes": dash_pattern(curve.dashes), "width": 2 if curve.band else 1}
+    return {"x": x, "y": curve.y, **band, **look}
 
 
-def _no_points() -> dict[str, list[Any]]:
-    return {key: [] for key in ("x", "y", "low", "high", "colour", "name")}
+def _points(x: NDArray[np.float64], curve: Curve) -> list[dict[str, Any]]:
+    if curve.band is None:
+        return []
+    rows = zip(x, curve.y, *curve.band, strict=True)
+    named = {"colour": curve.colour, "name": curve.name}
+    return [dict(zip(("x", "y", "low", "high"), row, strict=True)) | named for row in rows]

@@ -31,6 +31,7 @@ _TITLES = {
     "sparkline": "Through time",
     "remark": "Remark",
 }
+_WIDTHS = {"name": "15%", "label": "15%", "gaps": "6%", "range": "14%", "sparkline": 200}
 _EDITORS = dict.fromkeys(_TITLES) | {name: {"type": "input"} for name in ("name", "label")}
 _EDITORS["role"] = {"type": "list", "values": [NO_ROLE, *ROLES]}
 _HOW = "Click a name, a label or a role to correct it. Variables with the same name are compared across runs."
@@ -43,7 +44,7 @@ class DataView(Viewer):
         self._study: Study | None = None
         self._read = pd.DataFrame()
         self._extent, self._notes = Text(margin=(8, 0)), Text(margin=(8, 0))
-        self._table = table(selectable=False, max_height=420, css_classes=["data-table"])
+        self._table = table(selectable=False, max_height=420, widths=_WIDTHS, css_classes=["data-table"])
         self._links = mui.TextAreaInput(
             label="Links",
             helper_text="One to a line, such as rain -> soil. With none, all pairs are tried.",

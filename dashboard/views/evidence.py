@@ -5,7 +5,7 @@ import panel as pn
 import xarray as xr
 from panel.viewable import Viewer
 
-from dashboard.state import State
+from dashboard.state import Curves, State
 from dashboard.views.curves import Curve, CurvePlot, dash_pattern
 from dashboard.views.legend import legend, line_item
 from dashboard.views.parts import Text, card, follow
@@ -17,9 +17,8 @@ from infocore.report.markup import tag
 from infocore.report.summary import budget_sentence, link_sentence
 
 _TRANSFER = "Transfer entropy: what the source tells about the target, beyond the target's own past."
-_MISSING = (
-    f"What a regression on the forcings knows about the observations, and the model does not. {CAVEATS}"
-)
+_MEANING = "What a regression on the forcings knows about the observations, and the model does not."
+_MISSING = f"{_MEANING} {CAVEATS}"
 
 
 class _Evidence(Viewer):
@@ -29,13 +28,15 @@ class _Evidence(Viewer):
         super().__init__()
         self._state = state
         self._plot = plot
-        self._words = Text(min_height=70, css_classes=[name])
+        self._words = Text(min_height=56, css_classes=[name])
         follow(state, "theme", lambda: plot.set_theme(state.theme))
 
     def _say(self, title: str, kind: str, meaning: str, sentence: str, curves: list[Curve]) -> None:
         key = (line_item(curve.name, curve.colour, 2, tuple(dash_pattern(curve.dashes))) for curve in curves)
         heading = tag("h2", title, tag("span", f" {kind}"), title=f"{title}. {meaning}")
-        self._words.show(heading, tag("p", sentence, class_="quiet", style="min-height: 34px"), legend(*key))
+        self._words.show(
+            heading, tag("p", sentence, class_="quiet", style="margin-bottom: 3px"), legend(*key)
+        )
 
     def _run_curves(self, values: xr.Dataset, quantity: str) -> list[Curve]:
         rows = {run: values.sel(run=run) for run in RUN_COLOURS if run in values["run"]}
@@ -58,12 +59,12 @@ class _Evidence(Viewer):
 class LinkEvidence(_Evidence):
     def __init__(self, state: State) -> None:
         super().__init__(state, CurvePlot("lags", "Nats"), "link-evidence")
-        follow(state, "lags", self._update)
+        follow(state, "findings lags", self._update)
 
     def _update(self) -> None:
         """The words and the curves change together, so that they never speak of different links."""
-        lags = self._state.lags
-        if lags is None:
+        lags = self._state.lags or Curves(self._state.link)
+        if lags.subject is None:
             self._say("No link is selected", "", _TRANSFER, "Click an arrow, or a row of the table.", [])
             self._plot.clear()
             return
@@ -93,7 +94,13 @@ class MissingEvidence(_Evidence):
             curves = self._run_curves(training.values, "missing")
             self._plot.show(training.values["size"].values, "Steps that the benchmark is trained on", curves)
         if training is None:
-            self._say("Missing information", "", _MISSING, findings.skipped or "Fitting the benchmark…", [])
+            self._say(
+                "Missing information",
+                "not scored" if findings.skipped else "",
+                _MISSING,
+                _MEANING if findings.skipped else "Fitting the benchmark…",
+                [],
+            )
         else:
             sentence = f"{budget_sentence(findings, training.subject)} {training.problem}"
             label = findings.study.variables[training.subject].label

@@ -17,7 +17,10 @@ from infocore.report.exports import EXPORTS, Export, Presentation
 from infocore.report.markup import tag
 
 _REPORT = Export(
-    "report", "Everything, as a report", ("zip",), lambda findings, shown, _: report_archive(findings, shown)
+    "report",
+    "Everything, as a report",
+    ("zip",),
+    lambda findings, shown, _: [report_archive(findings, shown)],
 )
 _FIELD: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (8, 0), "size": "small"}
 
@@ -95,8 +98,8 @@ class ExportDialog(Viewer):
         )
 
     def _prepare(self) -> Callable[[], bytes]:
-        export, arguments = self._what.value, (self._state.findings, self._shown(), self._format.value)
-        return lambda: export.content(*arguments)
+        export, arguments = self._what.value, (self._state.findings, self._shown(), [self._format.value])
+        return lambda: export.content(*arguments)[0]
 
     def __panel__(self) -> mui.Dialog:
         return self._dialog

@@ -11,6 +11,7 @@ from panel.viewable import Viewer
 
 from dashboard.state import SHARED_SETTINGS, State
 from dashboard.views.parts import Text, control, several
+from infocore.figures.display import labels
 from infocore.information.catalogue import ESTIMATORS
 from infocore.report.markup import tag
 from infocore.settings.base import flag, names
@@ -21,6 +22,7 @@ from infocore.timeaxis import has_dates
 _FIELD: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (7, 10), "size": "small"}
 _SEASONS = {"All year": "all", "Dec–Feb": "DJF", "Mar–May": "MAM", "Jun–Aug": "JJA", "Sep–Nov": "SON"}
 _SEASONS |= {"Oct–Mar": "oct-mar", "Apr–Sep": "apr-sep"}
+_MOST_LISTED = 200
 _IN_SIGHT = {"period", "season", "variables", "lags", "where"}
 _CLASSES = {"network": NetworkSettings, "missing": MissingSettings}
 _LABELS = {"alpha": "Level (alpha)", "given": "Condition on", "direct": "Direct links only"}
@@ -45,6 +47,7 @@ class Filters(Viewer):
             _heading("Show"),
             self._shown(mui.Switch(label="Significant only", **_FIELD), "significant_only"),
             self._shown(mui.IntInput(label="Top links", start=1, end=200, **_FIELD), "top"),
+            self._link(),
             self._unfold,
             self._method,
             sizing_mode="stretch_width",
@@ -128,7 +131,7 @@ class Filters(Viewer):
             return list(getattr(getattr(state.request, analysis), name) or ())
 
         def write(_: object) -> None:
-            if not widget.dropdown_open and widget.value != chosen():
+            if state.request and not widget.dropdown_open and widget.value != chosen():
                 change(**{name: widget.value or _field(analysis, name).default})
 
         widget.param.watch(write, "dropdown_open")
@@ -170,6 +173,21 @@ class Filters(Viewer):
             state.ask(replace(state.request, pair=(before, run) if place else (run, after)))
 
         return control(mui.Select(label=label, visible=False, **_FIELD), state, "request", read, write)
+
+    def _link(self) -> Any:
+        """The way to each shown link from the keyboard."""
+        state = self._state
+        select = mui.Select(label="Selected link", **_FIELD)
+
+        def read() -> dict[str, Any]:
+            links = state.shown_links()
+            ends = list(zip(links["source"], links["target"], strict=True))[:_MOST_LISTED]
+            ends += [state.link] if state.link and state.link not in ends else []
+            names = labels(state.findings.comparison)
+            options = {f"{row + 1}. {names[a]} → {names[b]}": (a, b) for row, (a, b) in enumerate(ends)}
+            return {"options": options, "value": state.link or next(iter(ends), None)}
+
+        return control(select, state, "findings display link", read, state.select)
 
     def _shown(self, widget: Any, name: str) -> Any:
         state = self._state

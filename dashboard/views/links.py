@@ -7,7 +7,7 @@ from panel.viewable import Viewer
 
 from dashboard.state import State
 from dashboard.views.parts import fill, follow, table
-from infocore.figures.display import Link, shown_links
+from infocore.figures.display import Link
 from infocore.report.summary import column_titles, readable_links
 
 _NUMBER = {"type": "money", "precision": 3, "thousand": False, "negativeSign": "−"}
@@ -18,18 +18,19 @@ class LinkTable(Viewer):
         super().__init__()
         self._state = state
         self._links: list[Link] = []
-        self._drawn: tuple[object, object] = (None, None)
-        self._table = table(disabled=True, selectable=1, max_height=420, css_classes=["link-table"])
+        self._drawn: object = None
+        self._table = table(
+            disabled=True, selectable=1, max_height=420, widths={"link": "34%", "interval": "14%"}
+        )
         self._table.on_click(self._clicked)
         follow(state, "findings display", self._update)
         follow(state, "link", self._mark)
 
     def _update(self) -> None:
-        findings, display = self._state.findings, self._state.display
-        if self._drawn[0] is findings.comparison and self._drawn[1] == display:
+        findings, links = self._state.findings, self._state.shown_links()
+        if links is self._drawn:
             return
-        self._drawn = findings.comparison, display
-        links = shown_links(findings.comparison, display)
+        self._drawn = links
         self._links = list(zip(links["source"], links["target"], strict=True))
         rows = readable_links(findings, links)
         numbers = list(rows.select_dtypes("number"))

@@ -38,7 +38,7 @@ class NetworkView(Viewer):
         self._title, self._legend = Text(align="center", css_classes=["network-title"]), Text(min_height=36)
         self._pixels = np.array([690.0, 380.0])
         self._geometry: Diagram | Matrix | None = None
-        self._drawn: tuple[object, object] = (None, None)
+        self._drawn: object = None
         self._grabbed: tuple[Node, np.ndarray] | None = None
         plot = self._canvas.plot
         for side in ("inner_width", "inner_height"):
@@ -83,9 +83,9 @@ class NetworkView(Viewer):
 
     def _update(self) -> None:
         comparison, display = self._state.findings.comparison, self._state.display
-        if self._drawn[0] is comparison and self._drawn[1] == display:
+        if self._state.shown_links() is self._drawn:
             return
-        self._drawn = comparison, display
+        self._drawn = self._state.shown_links()
         self._geometry = (matrix if display.layout == "matrix" else diagram)(comparison, display)
         around = f" at {labels(comparison)[display.focus]}" if display.focus else ""
         self._title.show(

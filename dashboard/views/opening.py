@@ -29,7 +29,7 @@ _INTRODUCTION = (
 )
 
 
-class _FileInput(mui.FileInput):
+class StreamedFileInput(mui.FileInput):
     """Hands over each piece of an upload as it comes, where its base would gather them all in memory."""
 
     piece: Callable[[str, bytes, bool], None]
@@ -50,20 +50,9 @@ class OpenDialog(Viewer):
         super().__init__()
         self._state = state
         self.button = bar_button("Open files", self._open)
-        self._dialog = mui.Dialog(title="Open files", show_close_button=True)
-        self._study: Study | None = None
-
-    def __panel__(self) -> mui.Dialog:
-        return self._dialog
-
-    def _open(self) -> None:
-        """Begin afresh. The files of the study on show are held by its request, and stay."""
-        self._state.jobs.cancel("upload")
-        self._uploads, self._runs, self._answers = Uploads(), dict[str, str](), list[tuple[str, Any]]()
-        self._refusal, self._arrived = "", False
         label = "Choose or drop files"
-        chooser = _FileInput(
-            label=label, multiple=True, max_total_file_size=MOST_BYTES, uploaded_label="Add more files"
+        chooser = StreamedFileInput(
+            label=label, uploaded_label=label, multiple=True, max_total_file_size=MOST_BYTES
         )
         chooser.param.update(
             variant="outlined", sizing_mode="stretch_width", margin=(10, 0), sx={"padding": "18px"}
@@ -72,10 +61,31 @@ class OpenDialog(Viewer):
         self._roles, self._questions = (pn.Column(sizing_mode="stretch_width") for _ in range(2))
         self._status = Text(margin=(4, 0))
         hint = "What drives the model. Check the list: no link may lead into a forcing."
-        self._forcings = several("Forcings", helper_text=hint, visible=False, margin=(12, 0))
-        self._analyse = mui.Button(label="Analyse", disabled=True, margin=(10, 0), on_click=self._confirm)
+        self._forcings = several("Forcings", helper_text=hint, margin=(12, 0))
+        self._analyse = mui.Button(label="Analyse", margin=(10, 0), on_click=self._confirm)
         parts = (chooser, self._roles, self._questions, self._status.pane, self._forcings, self._analyse)
-        self._dialog.param.update(objects=[pn.Column(Text(_INTRODUCTION).pane, *parts, width=520)], open=True)
+        content = pn.Column(Text(_INTRODUCTION).pane, *parts, width=520)
+        self._dialog = mui.Dialog(content, title="Open files", show_close_button=True)
+        self._reset()
+
+    def __panel__(self) -> mui.Dialog:
+        return self._dialog
+
+    def _reset(self) -> None:
+        """Begin afresh. The files of the study on show are held by its request, and stay."""
+        self._state.jobs.cancel("upload")
+        self._uploads = Uploads()
+        self._runs: dict[str, str] = {}
+        self._answers: list[tuple[str, Any]] = []
+        self._study: Study | None = None
+        self._refusal, self._arrived = "", False
+        self._roles.objects, self._questions.objects = [], []
+        self._analyse.disabled, self._forcings.visible = True, False
+        self._status.show()
+
+    def _open(self) -> None:
+        self._reset()
+        self._dialog.open = True
 
     def _receive(self, name: str, content: bytes, first: bool) -> None:
         self._arrived = True
@@ -155,7 +165,7 @@ class OpenDialog(Viewer):
         self._analyse.disabled = False
 
     def _confirm(self, _: object) -> None:
-        study, uploads, forcings = self._study, self._uploads, list(self._forcings.value)
+        study, uploads, forcings = self._study, self._uploads, list(self._forcings.value or ())
         if study is None:
             return
 

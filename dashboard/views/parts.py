@@ -48,10 +48,9 @@ def table(**options: Any) -> pn.widgets.Tabulator:
         pd.DataFrame(),
         show_index=False,
         theme="simple",
-        layout="fit_data_stretch",
+        layout="fit_columns",
         sizing_mode="stretch_width",
         pagination=None,
-        row_height=27,
         stylesheets=[_TABLE_CSS],
         margin=0,
         **options,
@@ -69,15 +68,14 @@ def fill(widget: pn.widgets.Tabulator, rows: pd.DataFrame, titles: dict[str, str
 def several(label: str, **options: Any) -> mui.MultiChoice:
     """A choice of several names."""
     compact = {"& .MuiSelect-select": {"padding": "6px 32px 6px 14px", "minHeight": "22px"}}
-    compact["& .MuiInputLabel-root:not(.MuiInputLabel-shrink)"] = {"transform": "translate(10px, 7px)"}
-    return mui.MultiChoice(
-        label=label, searchable=True, visual_size="small", sizing_mode="stretch_width", sx=compact, **options
-    )
+    level = 'label[data-shrink="false"] { transform: translate(10px, 8px) !important; }'
+    options |= {"sizing_mode": "stretch_width", "sx": compact, "stylesheets": [level]}
+    return mui.MultiChoice(label=label, searchable=True, **options)
 
 
 def bar_button(label: str, action: Callable[[], None]) -> mui.Button:
     """A button for the dark bar at the top."""
-    style = {"color": "white", "borderColor": "#FFFFFF55"}
+    style = {"color": "white", "borderColor": "#FFFFFF55", "&.Mui-disabled": {"color": "#FFFFFF55"}}
     return mui.Button(
         label=label, variant="outlined", sx=style, align="center", margin=(0, 6), on_click=lambda _: action()
     )

@@ -17,6 +17,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from infocore.errors import unknown
@@ -34,7 +35,7 @@ _RC: Any = {
     "text.color": LIGHT.ink,
     "text.parse_math": False,  # a name with dollar signs stays text
     "text.usetex": False,
-    "axes.prop_cycle": matplotlib.cycler(color=[*RUN_COLOURS.values(), *FURTHER_COLOURS]),
+    "axes.prop_cycle": cycler(color=[*RUN_COLOURS.values(), *FURTHER_COLOURS]),
     "axes.edgecolor": LIGHT.muted,
     "axes.labelcolor": LIGHT.ink,
     "axes.linewidth": 0.6,

@@ -11,7 +11,7 @@ from infocore.report.findings import Findings
 from infocore.report.methods import STUDY_FILE, study_file
 from infocore.work import checkpoint
 
-_NAMES = {f"{export.name}.{format}": (export, format) for export in EXPORTS for format in export.formats}
+_NAMES = {f"{export.name}.{format}" for export in EXPORTS for format in export.formats}
 
 
 def write_report(findings: Findings, shown: Presentation, folder: Path) -> None:
@@ -20,7 +20,7 @@ def write_report(findings: Findings, shown: Presentation, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if (folder / STUDY_FILE).exists():
         # What an earlier report had and this one lacks would pass for this one's.
-        for name in _NAMES.keys() - files.keys():
+        for name in _NAMES - files.keys():
             (folder / name).unlink(missing_ok=True)
     for name, content in files.items():
         with replacing(folder / name) as temporary:
@@ -37,10 +37,11 @@ def report_archive(findings: Findings, shown: Presentation) -> bytes:
 
 def _files(findings: Findings, shown: Presentation, folder: Path | None) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
-    for name, (export, format) in _NAMES.items():
-        checkpoint("Writing the report", len(files) / len(_NAMES))
+    for done, export in enumerate(EXPORTS):
+        checkpoint("Writing the report", done / len(EXPORTS))
         if export.offered(findings, shown):
-            files[name] = export.content(findings, shown, format)
+            names = (f"{export.name}.{format}" for format in export.formats)
+            files.update(zip(names, export.content(findings, shown, export.formats), strict=True))
     if findings.study.sources:
         files[STUDY_FILE] = study_file(findings, folder).encode()
     return files | {"report.html": document(findings, shown, files).encode()}

@@ -40,7 +40,9 @@ def budget_sentence(findings: Findings, variable: str) -> str:
     assert findings.missing is not None
     scores, names = findings.missing.sel(variable=variable), findings.study.run_labels
     parts = [
-        "{} {} ({} to {})".format(names[run], *(nats(row[key], decimals=2) for key in ("missing", "low", "high")))
+        "{} {} ({} to {})".format(
+            names[run], *(nats(row[key], decimals=2) for key in ("missing", "low", "high"))
+        )
         for run in names
         if run in scores["run"] and np.isfinite((row := scores.sel(run=run))["missing"])
     ]

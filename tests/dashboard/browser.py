@@ -60,6 +60,7 @@ class User:
         self.title = page.locator(".network-title h2")
         page.goto(address)
         expect(self.evidence).to_contain_text("→")
+        self.until(lambda: self.links() and self.column("lags", "y"))
 
     def _refuse(self, route):
         self.faults.append(route.request.url)
@@ -70,12 +71,21 @@ class User:
         plain = "value => ArrayBuffer.isView(value) ? Array.from(value) : value"
         return self.page.evaluate(f"Array.from({_MODEL}('{source}').data['{name}'], {plain})")
 
+    def until(self, condition):
+        """Wait for what is drawn on a canvas, which follows the page's words by a moment."""
+        for _ in range(PATIENCE // 50):
+            if condition():
+                return
+            self.page.wait_for_timeout(50)
+        raise AssertionError("The page never came to the expected state.")
+
     def links(self):
         return list(zip(self.column("links", "source"), self.column("links", "target"), strict=True))
 
     def link_place(self, link):
-        row = self.links().index(link)
-        return self.page.evaluate(_ON_SCREEN, [self.column("links", axis)[row][24] for axis in ("xs", "ys")])
+        self.until(lambda: link in self.links())
+        path = (self.column("links", axis)[self.links().index(link)] for axis in ("xs", "ys"))
+        return self.page.evaluate(_ON_SCREEN, [values[len(values) // 2] for values in path])
 
     def shape_place(self, tip):
         """Where the node or the cell is whose tooltip starts with `tip`."""
@@ -89,15 +99,21 @@ class User:
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
 
+    def _control(self, label):
+        labelled = self.page.locator("label", has_text=label)
+        return self.page.locator(".MuiFormControl-root", has=labelled).first
+
+    def field(self, label):
+        return self._control(label).locator("input")
+
     def enter(self, label, text):
-        field = self.page.get_by_label(label, exact=True)
-        field.fill(text)
-        field.press("Enter")
+        self.field(label).fill(text)
+        self.field(label).press("Enter")
 
     def choose(self, label, option):
-        self.page.locator(".MuiFormControl-root", has=self.page.locator("label", has_text=label)).last.click()
-        self.page.get_by_role("option", name=option, exact=True).click()
-        expect(self.page.get_by_role("listbox")).to_have_count(0)
+        self._control(label).get_by_role("combobox").click()
+        self.page.get_by_role("menuitem", name=option).first.click()
+        expect(self.page.get_by_role("menuitem")).to_have_count(0)
 
     def upload(self, *paths):
         self.press("Open files")
@@ -115,6 +131,9 @@ class User:
         if format:
             self.press(format)
         content = self.download("Download")
+        self.close_dialog()
+        return content
+
+    def close_dialog(self):
         self.page.get_by_role("dialog").get_by_role("button").first.click()
         expect(self.page.get_by_role("dialog")).to_have_count(0)
-        return content

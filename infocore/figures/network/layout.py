@@ -27,7 +27,9 @@ def placed(
         centres = _circle(nodes, np.argsort(layers, kind="stable"))
     else:
         index = {node.name: place for place, node in enumerate(nodes)}
-        ends = np.array([(index[source], index[target]) for source, target in links], int).reshape(-1, 2)
+        ends = np.array(sorted((index[source], index[target]) for source, target in links), int).reshape(
+            -1, 2
+        )
         centres = _grid(nodes, layers, _outlet_centred(layers, _rows(layers, ends), ends))
     return tuple(replace(node, x=float(x), y=float(y)) for node, (x, y) in zip(nodes, centres, strict=True))
 

@@ -1,6 +1,8 @@
 """Paths from node to node that pass through no node and keep apart from each other."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +11,7 @@ from scipy.sparse.csgraph import shortest_path
 from infocore.figures.network.nodes import RING, Node, Points, boxes
 
 _SAMPLES = 48
+_SPACING = 6.0  # of the points of a path
 _GAP = 3.0  # between an arrow's end and its node
 _MARGIN = 8.0  # between an arrow and a node that it passes
 _CELL = 7.0
@@ -29,7 +32,7 @@ class Router:
         self._centres, halves = boxes(nodes)
         self._halves = halves + np.array([RING * node.ringed for node in nodes])[:, None]
         self._traffic = np.zeros((_CELLS, _CELLS))
-        self._detours = 0
+        self._lane = 0
 
     def route(self, source: str, target: str) -> Points:
         ends = [self._index[source], self._index[target]]
@@ -38,14 +41,18 @@ class Router:
         costs = crowding.sum(1) / _SAMPLES * 5 + np.abs(_BENDS).sum(1) + 0.3 * np.abs(np.diff(_BENDS)[:, 0])
         others = np.delete(np.arange(len(self._centres)), ends)
         clear = np.flatnonzero(~self._inside(curves, self._near(curves, others), _MARGIN).any(1))
-        path = curves[clear[costs[clear].argmin()]] if clear.size else self._detour(*ends)
-        path = self._trimmed(path, *ends)
+        best = (curves[index] for index in clear[np.argsort(costs[clear], kind="stable")])
+        # Those checks were coarse. The last way of all hugs the corners, and is always clear.
+        for way in chain(best, self._detours(*ends)):
+            path = self._trimmed(way, *ends)
+            if not self._inside(_spaced(path, 3.0), self._near(path[None], others), _GAP).any():
+                break
         self._traffic[self._cells(resampled(path, 4 * _SAMPLES))] += 1
         return path
 
     def calmest(self, path: Points) -> Points:
         """The place near the middle of `path` with the least else around it, which is then taken."""
-        places = path[_SAMPLES // 5 : -_SAMPLES // 3]
+        places = resampled(path, _SAMPLES)[_SAMPLES // 5 : -_SAMPLES // 3]
         around = self._cells(places[:, None] + _CELL * np.mgrid[-1:2, -1:2].reshape(2, -1).T)
         off_centre = np.abs(np.linspace(-1.3, 0.7, len(places)))
         best = (self._traffic[around].sum(1) + 3 * off_centre).argmin()
@@ -76,10 +83,10 @@ class Router:
         return ((np.abs(points[..., :1] - x) < wide) & (np.abs(points[..., 1:] - y) < high)).any(-1)
 
     def _trimmed(self, path: Points, source: int, target: int) -> Points:
-        fine = resampled(path, 400)
+        fine = _spaced(path, 1.0)
         first = np.flatnonzero(self._inside(fine, [source], _GAP))[-1]
         last = np.flatnonzero(self._inside(fine, [target], _GAP))[0]
-        return resampled(fine[min(first, last - 1) : last + 1], _SAMPLES)
+        return _spaced(fine[min(first, last - 1) : last + 1], _SPACING)
 
     @cached_property
     def _roads(self) -> tuple[Points, NDArray[np.int_]]:
@@ -102,7 +109,7 @@ class Router:
         lengths[:count] += 1e5 * (lengths[:count] > 0)
         return points, shortest_path(lengths, "D", return_predecessors=True, indices=np.arange(count))[1]
 
-    def _detour(self, source: int, target: int) -> Points:
+    def _detours(self, source: int, target: int) -> Iterator[Points]:
         """The shortest way round the nodes, for a link that no single curve can serve."""
         points, previous = self._roads
         way = [target]
@@ -110,10 +117,11 @@ class Router:
             way.append(previous[source, way[-1]] if previous[source, way[-1]] >= 0 else source)
         path = points[way[::-1]]
         # Detours take turns at three distances from a corner, so that they can be told apart.
-        self._detours += 1
-        corners = np.array(way[-2:0:-1], int) - len(self._centres)
-        path[1:-1] += _CORNERS[corners % 4] * 3.0 * (self._detours % 3)
-        return _rounded(path)
+        self._lane = (self._lane + 1) % 3
+        outward = np.zeros_like(path)
+        outward[1:-1] = _CORNERS[(np.array(way[-2:0:-1], int) - len(self._centres)) % 4]
+        yield _rounded(path + 3.0 * self._lane * outward)
+        yield path
 
 
 def _rounded(path: Points, reach: float = 16.0) -> Points:
@@ -138,11 +146,15 @@ def resampled(path: Points, count: int) -> Points:
     return _at(path, np.linspace(0, _distances(path)[-1], count))
 
 
+def _spaced(path: Points, spacing: float) -> Points:
+    return resampled(path, int(_distances(path)[-1] / spacing) + 3)
+
+
 def with_head(path: Points, width: float) -> tuple[Points, Points]:
     """The shaft and the head of an arrow of this `width` along `path`."""
     length = _distances(path)[-1]
     size = min(7 + 1.3 * width, 0.7 * length)
-    shaft = _at(path, np.linspace(0, length - 0.85 * size, _SAMPLES))
+    shaft = _at(path, np.linspace(0, length - 0.85 * size, len(path)))
     base = _at(path, np.array([length - size]))[0]
     step = path[-1] - base
     aside = np.array([step[1], -step[0]]) / max(size, 1e-9) * (2.8 + 0.85 * width)
