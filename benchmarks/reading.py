@@ -75,7 +75,8 @@ def main() -> None:
             )
             size = path.stat().st_size
             print(
-                f"| {kind} | {size / 1e6:.0f} | {bare:.2f} | {seconds:.2f} | {seconds / bare:.1f} | {memory / size:.1f} |"
+                f"| {kind} | {size / 1e6:.0f} | {bare:.2f} | {seconds:.2f} "
+                f"| {seconds / bare:.1f} | {memory / size:.1f} |"
             )
 
 

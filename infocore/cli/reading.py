@@ -106,7 +106,8 @@ def recipe_from(files: Sequence[Path], options: Mapping[str, Any]) -> "Recipe | 
         raise click.UsageError("Give one study file, or BEFORE [AFTER] with observations as --observed FILE.")
     if not files and observed is None:
         return None
-    recipe = read_recipe(studies[0]) if studies else recipe_from_files(*(*files, None, None)[:2], observed)
+    before, after = (*files, None, None)[:2]
+    recipe = read_recipe(studies[0]) if studies else recipe_from_files(before, after, observed)
     if studies and observed:
         changes["runs"] = {**recipe.runs, "observed": Source(Path(observed))}
     recipe = dataclasses.replace(recipe, **changes)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from infocore.runs.dates import is_clock, is_date
 from infocore.runs.frames import distinct_names
@@ -51,16 +51,17 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
     later = later[:: len(later) // 50 + 1]
     width = max(Counter(map(len, later)).items(), key=lambda pair: pair[::-1])[0]
     kinds = [_column_kind([row[place] for row in later if place < len(row)]) for place in range(width)]
-    fits = [_holds_values(rows[number], kinds) for number in filled]
-    if not any(fits):
+    fits = cache(lambda at: _holds_values(rows[filled[at]], kinds))
+    places = range(len(filled))
+    if (earliest := next(filter(fits, places), None)) is None:
         return None
-    start = next((at for at in range(len(filled)) if all(fits[at : at + 3])), fits.index(True))
+    start = next((at for at in places if all(map(fits, places[at : at + 3]))), earliest)
     # Spoilt or empty rows among the first values do not make those part of the heading.
     headings = [at for at in range(start) if _is_heading(rows[filled[at]], kinds)]
-    start = headings[-1] + 1 if headings else fits.index(True)
+    start = headings[-1] + 1 if headings else earliest
     while start and not headings and _all_gaps(rows[filled[start - 1]], width):
         start -= 1
-    while not fits[start] and (len(rows[filled[start]]) == 1 < width or "--" in rows[filled[start]][0]):
+    while not fits(start) and (len(rows[filled[start]]) == 1 < width or "--" in rows[filled[start]][0]):
         start += 1  # past a rule under the names
     return _with_header(rows, filled[start], kinds)
 
@@ -101,10 +102,12 @@ def _with_header(rows: Sequence[Row], first: int, kinds: list[str]) -> Layout:
     candidates = {number: _fitted(rows[number], kinds) for number in plain[:6] + above[:3]}
     full = [(number, cells) for number, cells in candidates.items() if cells and _is_full(cells, kinds)]
     named = [(number, cells) for number, cells in full if not _is_below_names(cells)]
-    header, names = (named or full[-1:] or [(None, [""] * len(kinds))])[0]
+    if len(named) > 1 and not named[0][1][0] and _starts_with_time(named[1][1]):
+        named.pop(0)  # units that are not known here, under the real names
+    header, names = (named or full[-1:])[0] if full else (None, [])
     names = distinct_names(names + [""] * (len(kinds) - len(names)))
     below = [cells for number, cells in sorted(candidates.items()) if header is not None and number > header]
-    units = next((cells for cells in below if cells and any(map(_is_units, cells))), [])
+    units = next((cells for cells in below if cells and _may_be_units(cells)), [])
     stated = {
         name: (cell[1:-1] if _is_bracketed(cell) else cell)
         for name, cell in zip(names, units, strict=False)
@@ -143,6 +146,10 @@ def _is_full(cells: list[str], kinds: list[str]) -> bool:
     return worded and sum(map(bool, named)) > len(named) / 2 - (not named)
 
 
+def _starts_with_time(names: list[str]) -> bool:
+    return names_time(names[0]) and all(names) and len(set(names)) == len(names)
+
+
 def _is_bracketed(cell: str) -> bool:
     return cell[:1] + cell[-1:] in ("[]", "()")
 
@@ -151,6 +158,10 @@ def _is_units(cell: str) -> bool:
     return _is_bracketed(cell) or (
         not names_time(cell) and (is_unit(cell) or re.fullmatch(r"\S{1,6}/\S{1,8}", cell) is not None)
     )
+
+
+def _may_be_units(cells: list[str]) -> bool:
+    return not cells[0] or any(map(_is_units, cells))
 
 
 def _is_below_names(cells: list[str]) -> bool:

@@ -83,7 +83,8 @@ class Recipe:
         return study
 
     def _read(self) -> Runs:
-        runs, readings = {}, []
+        runs: Runs = {}
+        readings = []
         for name, source in self.runs.items():
             checkpoint(f"Reading {source.shown}", len(runs) / len(self.runs))
             try:

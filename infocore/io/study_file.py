@@ -76,14 +76,14 @@ def _read(file: Path, name: str, locate: Locate) -> Recipe:
 
 
 def _recipe(values: dict[str, Any], locate: Locate) -> Recipe:
-    if values.get("format", FORMAT) != FORMAT:
+    if isinstance(values.get("format"), int) and values["format"] > FORMAT:
         raise InputError(f"This version reads format = {FORMAT}, not {values['format']!r}. Upgrade infocore.")
     for key, value in values.items():
         if key not in _KEYS:
             raise unknown("key", key, _KEYS)
         if not isinstance(value, _KEYS[key][0]):
             raise InputError(f"{key} cannot be {value!r}. It takes {_KEYS[key][1]}.")
-    if "format" not in values:
+    if values.get("format") != FORMAT:
         raise InputError(f"The format is not stated. Put format = {FORMAT} on the first line.")
     others = values.get("other_runs", {})
     if taken := others.keys() & set(MAIN_RUNS):

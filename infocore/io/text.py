@@ -24,6 +24,7 @@ HEAD_LINES = 1_000
 CHUNK_CELLS = 1_000_000
 SEPARATORS = ("\t", ";", "|", ",", " ")  # in the order of preference; a space stands for any whitespace
 _WORD = re.compile(r'"[^"]*"|[^\s\[(]+(?:\s*(?:\[[^\]]*\]|\([^)]*\))\S*)?|\[[^\]]*\]|\([^)]*\)|\S+')
+_MAY_BE_SKIPPED = re.compile(r"\n(?:[#%!/]| *\n)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 
 
@@ -38,14 +39,17 @@ def read_text(path: Path, reading: Reading) -> xr.Dataset:
             f"{reading.name} cannot be read as {encoding!r}. Name an encoding such as cp1252."
         ) from None
     separator, rows, layout = _table_in(lines[:HEAD_LINES], reading)
-    marks = decimal_marks(cell for row in rows[layout.first :][:200] for cell in row)
+    marks = decimal_marks(cell for row in rows[layout.first :][:100] for cell in row)
     reading.decimal = marks.pop() if len(marks) == 1 else "." if separator == "," else None
     reading.row = "line"
     with path.open(encoding=encoding, errors="replace") as stream:
         table = _table(_Body(stream, layout.first, reading), separator, rows, layout, reading)
-        if separator == " " and table.iloc[:, -1].isna().any():
-            stream.seek(0)
-            _check_whole_lines(stream, table, reading)
+        # Some programs leave out the separators after a line's last value, and then do so often.
+        short = sum(
+            1 < len(row) < len(layout.names) and not COMMENT.match(row[0]) for row in rows[layout.first :]
+        )
+        if separator == " " or short < 3:
+            _check_whole_lines(stream, separator, table, reading)
     return run_of_table(table, layout.units, reading)
 
 
@@ -136,13 +140,7 @@ class _Body(io.TextIOBase):
         if text and not text.endswith("\n"):
             self.unfinished_line = text.rpartition("\n")[2].rstrip("\x1a")
             text = text.rstrip("\x1a") + "\n"
-        if (
-            text[:1] == "\n"
-            or any(mark in text for mark in "#%!")
-            or "\n\n" in text
-            or "//" in text
-            or " \n" in text
-        ):
+        if _MAY_BE_SKIPPED.search("\n" + text):
             lines = [line if line.strip(" ") and not COMMENT.match(line) else "" for line in text.split("\n")]
             self.blank_lines += [self._line + at for at, line in enumerate(lines[:-1]) if not line]
             text = "\n".join(lines)
@@ -214,10 +212,14 @@ def _iso_dates(column: pd.Series, example: str) -> pd.Series:
         return column
 
 
-def _check_whole_lines(stream: TextIO, table: pd.DataFrame, reading: Reading) -> None:
-    """Between spaces an empty cell leaves no trace, and would move the values after it to other columns."""
-    needed = max((place for place, dtype in enumerate(table.dtypes, 1) if dtype.kind != "O"), default=0)
-    suspect = set(table.index[table.iloc[:, needed - 1].isna() & table.iloc[:, 1:].notna().any(axis=1)])
-    for number, line in enumerate(stream, 1):
-        if number in suspect and len(line.split()) < needed and line.lstrip()[:1].isdigit():
-            raise _ragged(reading, number, len(line.split()), needed)
+def _check_whole_lines(stream: TextIO, separator: str, table: pd.DataFrame, reading: Reading) -> None:
+    """A cell that leaves no trace would move the values after it to other columns."""
+    numeric = [place for place, dtype in enumerate(table.dtypes, 1) if dtype.kind != "O"]
+    needed = next((place for place in numeric[::-1] if table.iloc[:, place - 1].notna().any()), 1)
+    suspects = set(table.index[table.iloc[:, needed - 1].isna()])
+    stream.seek(0)
+    for number, line in zip(range(1, max(suspects, default=0) + 1), stream, strict=False):
+        if number in suspects and line.lstrip()[:1].isdigit():
+            count = len(line.split()) if separator == " " else line.count(separator) + 1
+            if 1 < count < needed:
+                raise _ragged(reading, number, count, needed)

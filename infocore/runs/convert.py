@@ -1,5 +1,7 @@
 """A DataFrame or a Dataset as a run."""
 
+from typing import TypeAlias
+
 import pandas as pd
 import xarray as xr
 
@@ -9,7 +11,7 @@ from infocore.runs.frames import run_of_frame
 from infocore.runs.options import ReadOptions
 from infocore.runs.reading import Reading, left_out_of, notes_of
 
-RunLike = xr.Dataset | pd.DataFrame
+RunLike: TypeAlias = xr.Dataset | pd.DataFrame
 
 
 def as_run(data: RunLike, name: str, options: ReadOptions | None = None) -> xr.Dataset:

@@ -34,7 +34,7 @@ def _flagged(name: str, names: Iterable[str]) -> str | None:
 
 def quality_rules(names: list[str], reading: Reading) -> dict[str, tuple[str, str, str]]:
     """For each variable to be masked: its flag, a comparison and a limit."""
-    rules = {}
+    rules: dict[str, tuple[str, str, str]] = {}
     for key, text in reading.options.quality.items():
         if not (rule := _RULE.fullmatch(text.strip())):
             raise InputError(f'The quality rule {text!r} cannot be read. Write it like "LE_QC <= 1".')

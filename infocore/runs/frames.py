@@ -1,6 +1,7 @@
 """A table as a run."""
 
 import dataclasses
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -20,6 +21,7 @@ from infocore.runs.time_columns import find_time
 from infocore.runs.time_names import is_unnamed, names_time, tells_time
 
 MOST_FOOTER_ROWS = 10
+_SUMMARY = re.compile(r"(?i)\s*(total|sum|mean|average|min|max)\b")
 
 
 def distinct_names(names: list[str]) -> list[str]:
@@ -43,6 +45,9 @@ def run_of_table(table: pd.DataFrame, units: Mapping[str, str], reading: Reading
         table, time = _timed_rows(table, time, reading)
     else:
         reading.notes.append("No time column is found, so rows count as steps. Name one with --time.")
+        while len(table) > 1 and _SUMMARY.match(str(table.iat[-1, 0])):
+            reading.notes.append(f"The summary in {reading.row} {table.index[-1]} is skipped.")
+            table = table.iloc[:-1]
         time = Time(Stamps(np.arange(len(table)), None))
 
     def where(row: int) -> str:
@@ -145,11 +150,11 @@ def _columns(table: pd.DataFrame, reading: Reading) -> Columns:
             reading.left_out[name] = "tells the time"
         elif values is None:
             reading.left_out[name] = f"text, such as {str(table[name].dropna().iloc[0])[:30]!r}"
-        elif names_site(name) and np.ptp(values) == 0:
+        elif names_site(name) and values.min() == values.max():
             reading.left_out[name] = "names the site"
         elif is_unnamed(name) and np.isnan(values).all():
             continue  # a separator at the end of each line
-        elif is_unnamed(name) and name == names[0] and (np.diff(values) == 1).all() and len(names) > 1:
+        elif is_unnamed(name) and name == names[0] and _numbers_rows(values) and len(names) > 1:
             reading.left_out[name] = "numbers the rows"
         else:
             columns[name] = without_gap_codes(values, name, reading)
@@ -161,6 +166,10 @@ def _columns(table: pd.DataFrame, reading: Reading) -> Columns:
             )
             columns[name] = finishing.masked(columns[name], flags, rule, reading)
     return columns
+
+
+def _numbers_rows(values: np.ndarray) -> bool:
+    return bool((values[1:] == values[:-1] + 1).all())
 
 
 def run_of_frame(frame: pd.DataFrame, reading: Reading) -> xr.Dataset:

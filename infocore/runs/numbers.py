@@ -133,11 +133,14 @@ def without_gap_codes(values: NDArray[np.float64], name: str, reading: Reading) 
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if low > -99 and high < 999 and not reading.options.gaps:
         return values
-    gaps = np.isinf(values)
+    suspects = np.flatnonzero((values <= -999) | (values >= 1e19) | bool(reading.options.gaps))
+    extreme = values[suspects]
+    gaps = np.isinf(extreme)
     for code in (*_SURE_CODES, *reading.options.gaps):
-        if low - abs(code) * 1e-5 <= code <= high + abs(code) * 1e-5:
-            gaps |= _equals(values, code)
-    values = np.where(gaps, np.nan, values) if gaps.any() else values
+        gaps |= _equals(extreme, code)
+    if gaps.any():
+        values = values.copy()
+        values[suspects[gaps]] = np.nan
     ends = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
     for code in _DOUBTFUL_CODES:
         if _equals(ends, code).any():

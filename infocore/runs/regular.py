@@ -92,8 +92,8 @@ def grid_of(stamps: Stamps, where: Callable[[int], str], reading: Reading) -> Gr
         worst.append((size, int((off > JITTER * size).argmax())))
     size, row = worst[0]
     raise InputError(
-        f"{reading.name} has steps of {Step(size)}, but {stamps.text(row)} ({where(row)}) lies between two of "
-        "them. Correct that time, or save the record with one regular step."
+        f"{reading.name} has steps of {Step(size)}, but {stamps.text(row)} ({where(row)}) lies between "
+        "two of them. Correct that time, or save the record with one regular step."
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from infocore.errors import InputError
-from infocore.runs.dates import from_parts
+from infocore.runs.dates import from_parts, with_century
 from infocore.runs.reading import Reading
 from infocore.runs.stamps import ABSENT, DAY, HOUR, SECOND, Integers, Stamps, calendar_name, month_starts
 
@@ -58,7 +58,8 @@ def from_day_of_year(year: Floats, day: Floats, reading: Reading) -> Stamps:
 
 def from_decimal_years(values: Floats, reading: Reading) -> Stamps:
     years, share = np.divmod(values, 1)
-    if 0.08 < np.nanmedian(np.abs(np.diff(values))) < 0.087:
+    rises = np.diff(np.unique(values[np.isfinite(values)]))
+    if rises.size and 0.07 < np.median(rises) < 0.095:  # twelfths of a year, which are months
         return from_parts(years, np.floor(share * 12 + 0.1) + 1, 1, reading)
     start, end = from_parts(years, 1, 1, reading), from_parts(years + 1, 1, 1, reading)
     return start.later(ticks_of(share * (end.ticks - start.ticks.astype(float)), 1))
@@ -72,7 +73,7 @@ def from_digits(values: Floats, reading: Reading) -> Stamps | None:
     whole = np.where(usable, values, 0).astype(np.int64)
     digits = len(str(whole[usable][usable.sum() // 2]))
     if digits == 7:
-        stamps = from_day_of_year(whole // 1000.0, whole % 1000.0, reading)
+        stamps = from_day_of_year(whole.astype(float) // 1000, whole.astype(float) % 1000, reading)
     elif digits % 2:
         return None
     else:
@@ -90,6 +91,20 @@ def from_digits(values: Floats, reading: Reading) -> Stamps | None:
         if plausible.sum() >= 0.9 * usable.sum()
         else None
     )
+
+
+def from_short_digits(values: Floats, reading: Reading) -> Stamps | None:
+    """The stamps of YYMMDD, if all the values are such and, unlike a count, leap at a month's end."""
+    present = np.isfinite(values)
+    whole = np.where(present & (values > 0) & (values < 1e6) & (values % 1 == 0), values, 0).astype(np.int64)
+    month, day = whole // 100 % 100, whole % 100
+    fits = (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+    rises = np.diff(np.unique(whole[present]))
+    if not fits[present].all() or rises.size < 2 or rises.min() > 10 or rises.max() < 60:
+        return None
+    year = np.full(values.size, -1)
+    year[present] = with_century(whole[present] // 10_000, reading)
+    return from_parts(year, month, day, reading)
 
 
 def from_elapsed(values: Floats, units: str, calendar: str, reading: Reading) -> Stamps:

@@ -99,7 +99,7 @@ def from_numbers(column: pd.Series, units: str, reading: Reading) -> Time | None
         return Time(serials.from_elapsed(values, since, calendar, reading), (name,))
     if form in serials.SERIALS:
         return Time(serials.from_serials(values, form), (name,))
-    if stamps := serials.from_digits(values, reading):
+    if stamps := serials.from_digits(values, reading) or serials.from_short_digits(values, reading):
         return Time(stamps, (name,))
     kind, is_elapsed = (
         serials.serial_kind(values),

@@ -80,6 +80,7 @@ def _from_parts(table: pd.DataFrame, parts: Mapping[str, str], reading: Reading)
     year = values["year"]
     if letters(parts["year"]) == "yy" and (year < 100).all():
         year = dates.with_century(year.astype(np.int64), reading).astype(float)
+    used: list[str]
     if "month" in values and ("day" in values or "doy" not in values):
         used = [part for part in ("year", "month", "day") if part in values]
         stamps = dates.from_parts(year, values["month"], values.get("day", 1), reading)
@@ -112,7 +113,8 @@ def _with_clock(time: Time, table: pd.DataFrame, reading: Reading, named: list[s
     if (clocks := [name for name in rest if cells.holds_clocks(rest[name])]) and _repeats(time.stamps):
         parts["hour"] = min(clocks, key=lambda name: name != parts.get("hour"))
     for part, unit in _CLOCK_PARTS.items():
-        if name := parts.get(part):
+        if part in parts:
+            name = parts[part]
             fixed = part == "hour" and len(name) > 1 and rest[name].nunique() == 1
             finer = _later(time, rest[name], unit) if fixed or _repeats(time.stamps) else time
             if (finer.stamps.ticks != ABSENT).sum() > 0.9 * (time.stamps.ticks != ABSENT).sum():

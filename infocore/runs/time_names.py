@@ -57,5 +57,5 @@ def tells_time(name: str, values: NDArray[np.float64]) -> bool:
     """Whether a series beside the time axis only tells the time again: by its name, and by ticking."""
     if not names_time(name):
         return False
-    rises = np.diff(values[:1000])
-    return name == "time" or np.sum(rises < 0) <= max(rises.size / 10, 1) or np.unique(rises).size <= 4
+    rises = np.diff(values[:1000].clip(-1e300, 1e300))
+    return name == "time" or int(np.sum(rises < 0)) <= max(rises.size / 10, 1) or np.unique(rises).size <= 4

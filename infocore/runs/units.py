@@ -65,7 +65,7 @@ def _parse(text: str) -> _Unit | None:
     text = re.sub(r"(?i)\s*(h2o|co2)|[{}]|/\s*(time\s*)?(step|ts)$", "", text).replace(" per ", "/")
     text = re.sub(r"\b(k?g) C\b", r"\1C", text)
     text = re.sub(r"/\s*\(([^()/]*)\)", lambda under: "/" + "/".join(re.split(r"[ *.]+", under[1])), text)
-    text = re.sub(r"\b(mm|m|l|L|W|kg)([sdh]|(?<!m)m)(?=\^?-\d)", r"\1 \2", text)  # "ls-1" is "l s-1"
+    text = re.sub(r"\b(mm|m|l|L|W|kg|gC|umol)([sdh]|(?<!m)m)(?=\^?-\d)", r"\1 \2", text)  # "ls-1" is "l s-1"
     size, powers, position = 1.0, Counter[str](), 0
     while match := _FACTOR.match(text, position):
         # Case is let pass, but not in a million cubic metres.
@@ -101,7 +101,7 @@ def is_depth(units: str) -> bool:
 def conversion(have: str, want: str, step: Any = None) -> tuple[Any, float] | None:
     """The factor and offset that turn units `have` into `want`, or None if that cannot be done.
 
-    With the seconds in a `step` (or in each), an amount per step (mm) and a rate (mm/d) can be turned into each other.
+    Given the seconds in a `step`, or in each, an amount per step (mm) and a rate (mm/d) also convert.
     """
     old, new = _parse(have), _parse(want)
     if old is None or new is None:

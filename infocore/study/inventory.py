@@ -73,6 +73,8 @@ def inventory(study: Study, width: int = 24) -> Inventory:
 def _remark(study: Study, name: str, suggested: bool) -> str:
     if study.variables[name].role is None and suggested:
         return "a forcing?"
+    if len(study.runs) > 1 and sum(name in run.data_vars for run in study.runs.values()) == 1:
+        return "in no other run"
     return "same in both runs" if same_in_both(study.runs, name) else ""
 
 

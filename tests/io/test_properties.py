@@ -1,7 +1,5 @@
 """Whatever a file holds, reading gives a regular run or a one-line InputError."""
 
-import os
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,7 +38,7 @@ CELLS = st.one_of(
     st.datetimes().map(str),
     st.text(max_size=5),
 )
-EXAMPLES = int(os.environ.get("N", 150))
+EXAMPLES = 200
 
 
 def assert_run_or_cause(folder, text):

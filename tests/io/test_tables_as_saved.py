@@ -34,6 +34,7 @@ SAVED = {
     "commented header": "# made by a model\n# " + SPACED,
     "column formats": f"{HEADER}\n20d,14n,14n,14n\n{BODY}",
     "logger": f"TOA5,site,CR1000,1,os,prog\n{HEADER}\nTS,mm,m3/s,Deg C\n,Tot,Avg,Smp\n{BODY}",
+    "unknown units": f"{HEADER}\n,NTU,uS,ppb\n{BODY}",
     "groups above": f"when,water,,air\n{CSV}",
     "rule": SPACED.replace("temp\n", "temp\n---------- ---- ---- ----\n"),
     "footer": CSV + "Total,1,2,3\nEnd of data\n",
@@ -81,6 +82,11 @@ def test_names_that_are_numbers_or_look_like_units(tmp_path):
         assert_same(read(tmp_path, "A title\n" + truth.to_csv()), truth)
 
 
+def test_separators_left_out_after_the_last_value(tmp_path):
+    truth = TRUTH.assign(temp=TRUTH.temp.where(np.arange(60) % 3 > 0))
+    assert_same(read(tmp_path, truth.to_csv().replace(",\n", "\n")), truth)
+
+
 def test_no_header(tmp_path):
     assert_same(read(tmp_path, BODY), TRUTH.set_axis(["column 2", "column 3", "column 4"], axis=1))
 
@@ -117,7 +123,7 @@ def test_a_possible_gap_code_among_like_values_is_a_value(tmp_path):
 
 
 def test_rows_without_time_keep_their_places(tmp_path):
-    run = read(tmp_path, "a,b\n1,5\nNA,NA\n\n3,2\n,\n2,8\n")
+    run = read(tmp_path, "a,b\n1,5\nNA,NA\n\n3,2\n,\n2,8\nTotal,15\n")
     np.testing.assert_array_equal(run["a"], [1, np.nan, 3, np.nan, 2])
     assert list(run["time"]) == [0, 1, 2, 3, 4]
     assert "No time column" in run.notes
@@ -147,6 +153,7 @@ def test_a_comma_that_may_group_thousands_is_asked_about(tmp_path):
         (CSV.replace("2001-02-01", "2001-02-31"), r"'2001-02-31' in date \(line 14\)"),
         (CSV.replace("2001-01-20", "2001-01-2x"), r"line 2\)"),
         (CSV.replace("2001-02-01", ""), r"line 14"),
+        (CSV.replace(f"2001-02-01,{TRUTH.rain['2001-02-01']},", "2001-02-01,"), "3 cells on line 14"),
         (CSV.replace(".", ","), "cells on line 2"),
         (TRUTH.assign(rain=TRUTH.rain.astype(str) + " mm").to_csv(), "Leave only the number"),
         (

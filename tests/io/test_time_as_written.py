@@ -27,7 +27,10 @@ def days_since(origin, plus=0):
 @pytest.mark.parametrize(
     "columns",
     [
-        *({"date": form} for form in ("%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%Y/%m/%d", "%Y%m%d", "%Y%j")),
+        *(
+            {"date": form}
+            for form in ("%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%Y/%m/%d", "%Y%m%d", "%y%m%d", "%Y%j")
+        ),
         *({"date": form} for form in ("%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y", "%Y-%m-%dT00:00:00+09:00")),
         {"when": "%Y%m%d"},
         {"YR": "%Y", "MNTH": "%m", "DY": "%d"},
