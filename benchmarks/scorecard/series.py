@@ -10,6 +10,8 @@ from scipy.signal import lfilter
 
 from infocore.kernels import Floats
 
+Draw = Callable[[Generator, int, int], Floats]
+
 
 def as_run(columns: Mapping[str, Floats], step: str = "D") -> xr.Dataset:
     time = pd.date_range("1950-01-01", periods=len(next(iter(columns.values()))), freq=step)
@@ -28,64 +30,65 @@ def coupled(rng: Generator, size: int, gain: float, memory: float = 0.5) -> dict
     return {"x": x[1000:], "y": y[1000:]}
 
 
-def season(rng: Generator, size: int, period: float = 365.25) -> Floats:
-    """A skewed cycle of two harmonics, at nearly the same phase in every series."""
-    angle = 2 * np.pi * np.arange(size) / period + rng.uniform(0, 0.5)
+def season(size: int, index: int, period: float = 365.25) -> Floats:
+    """A skewed cycle of two harmonics. Series of each `index` have it at nearly the same phase."""
+    angle = 2 * np.pi * np.arange(size) / period + 0.15 * index
     return np.exp(np.sin(angle)) + 0.6 * np.sin(2 * angle + 1) - 1.27
 
 
-def _sunshine(rng: Generator, size: int) -> Floats:
-    """Hourly: zero at night, with longer and brighter days in summer."""
-    hours = np.arange(size)
-    height = 0.4 * np.sin(2 * np.pi * hours / 8766) - np.cos(2 * np.pi * hours / 24)
-    return np.maximum(height, 0) * np.exp(0.3 * red(rng, size, 0.9))
+def _seasonal(strength: float) -> Draw:
+    return lambda rng, size, index: strength * season(size, index) + red(rng, size, 0.6)
 
 
-def _warmth(rng: Generator, size: int) -> Floats:
-    """Hourly: a daily cycle whose size follows the season, on top of the season."""
-    year = season(rng, size, 8766)
-    return 2 * year + (1.5 + 0.5 * year) * season(rng, size, 24) + red(rng, size, 0.95)
+def _spread(rng: Generator, size: int, index: int) -> Floats:
+    return np.exp(season(size, index)) * red(rng, size, 0.3)
 
 
 def _rain(rng: Generator, size: int, dry: Floats | float) -> Floats:
     return np.maximum(red(rng, size, 0.3) - dry, 0) ** 1.5
 
 
-def _gappy(rng: Generator, size: int) -> Floats:
+def _monsoon(rng: Generator, size: int, index: int) -> Floats:
+    return _rain(rng, size, 0.7 - season(size, index))
+
+
+def _trending(rng: Generator, size: int, index: int) -> Floats:
+    return 8 * np.linspace(0, 1, size) ** (1 + index % 2) + red(rng, size, 0.5)
+
+
+def _gappy(rng: Generator, size: int, index: int) -> Floats:
     """Seasonal, with scattered gaps, long outages, and every midwinter missing."""
     gaps = (rng.random(size) < 0.1) | (red(rng, size, 0.95) > 1.2) | (np.arange(size) % 365.25 < 40)
-    return np.where(gaps, np.nan, season(rng, size) + red(rng, size, 0.7))
+    return np.where(gaps, np.nan, season(size, index) + red(rng, size, 0.7))
 
 
-def _either(rng: Generator, size: int) -> Floats:
-    return (_sunshine if rng.random() < 0.5 else _warmth)(rng, size)
+def _hourly(rng: Generator, size: int, index: int) -> Floats:
+    """By turns sunshine, with longer days in summer, and warmth, whose daily swing follows the season."""
+    if index % 2:
+        year = season(size, index, 8766)
+        return 2 * year + (1.5 + 0.5 * year) * season(size, index, 24) + red(rng, size, 0.95)
+    hours = np.arange(size)
+    height = 0.4 * np.sin(2 * np.pi * hours / 8766) - np.cos(2 * np.pi * hours / 24)
+    return np.maximum(height, 0) * np.exp(0.3 * red(rng, size, 0.9))
 
 
 DAILY = (1000, 3650, 10_000, 30_000)
-NULL_CASES: dict[str, tuple[Callable[[Generator, int], Floats], str, tuple[int, ...]]] = {
-    "white": (lambda rng, size: red(rng, size, 0), "D", DAILY),
-    "strongly autocorrelated": (lambda rng, size: red(rng, size, 0.98), "D", DAILY),
-    "seasonal in level": (lambda rng, size: 2 * season(rng, size) + red(rng, size, 0.6), "D", DAILY),
-    "seasonal, with little noise": (
-        lambda rng, size: 20 * season(rng, size) + red(rng, size, 0.6),
-        "D",
-        DAILY,
-    ),
-    "seasonal in spread": (lambda rng, size: np.exp(season(rng, size)) * red(rng, size, 0.3), "D", DAILY),
-    "seasonal in the chance of rain": (
-        lambda rng, size: _rain(rng, size, 0.7 - season(rng, size)),
-        "D",
-        DAILY,
-    ),
-    "trending": (lambda rng, size: 8 * np.linspace(0, 1, size) ** 2 + red(rng, size, 0.5), "D", DAILY),
-    "70% zeros": (lambda rng, size: _rain(rng, size, 0.524), "D", DAILY),
+NULL_CASES: dict[str, tuple[Draw, str, tuple[int, ...]]] = {
+    "white": (lambda rng, size, _: red(rng, size, 0), "D", DAILY),
+    "strongly autocorrelated": (lambda rng, size, _: red(rng, size, 0.98), "D", DAILY),
+    "seasonal in level": (_seasonal(2), "D", DAILY),
+    "seasonal, with little noise": (_seasonal(20), "D", DAILY),
+    "seasonal in spread": (_spread, "D", DAILY),
+    "seasonal in the chance of rain": (_monsoon, "D", DAILY),
+    "trending": (_trending, "D", DAILY),
+    "70% zeros": (lambda rng, size, _: _rain(rng, size, 0.524), "D", DAILY),
     "gappy": (_gappy, "D", DAILY),
-    "diurnal": (_either, "h", (10_000, 20_000, 30_000)),
-    "hourly, shorter than a year": (_either, "h", (1000, 3000, 6000)),
+    "diurnal": (_hourly, "h", (10_000, 20_000, 30_000)),
+    "hourly, shorter than a year": (_hourly, "h", (1000, 3000, 6000)),
 }
 """For each kind: how to draw one series, its step, and the lengths of record to try."""
 
 
 def independent(kind: str, rng: Generator, size: int, count: int) -> xr.Dataset:
     draw, step, _ = NULL_CASES[kind]
-    return as_run({f"v{index}": draw(rng, size) for index in range(count)}, step)
+    return as_run({f"v{index}": draw(rng, size, index) for index in range(count)}, step)

@@ -31,9 +31,8 @@ def _among_others(
 ) -> xr.Dataset:
     """A coupled pair and three bystanders, all with the same season."""
     columns = series.coupled(rng, size, gain, memory) | {name: series.red(rng, size, 0.5) for name in "abc"}
-    return series.as_run(
-        {name: values + season * series.season(rng, size) for name, values in columns.items()}
-    )
+    cycles = (season * series.season(size, index) for index in range(len(columns)))
+    return series.as_run({name: values + next(cycles) for name, values in columns.items()})
 
 
 def weak_link(rng: Generator, season: float) -> bool:

@@ -44,7 +44,7 @@ class _Rule(NamedTuple):
 
     @property
     def main_input(self) -> _Input:
-        return self.inputs[int(np.argmax(self.comparison.by_input))]
+        return self.inputs[self.comparison.main_input]
 
 
 def locate_changes(study: Study, settings: NetworkSettings | None = None) -> xr.Dataset:

@@ -24,17 +24,12 @@ def thinned(rows: Ints, seed: int) -> Ints:
 
 
 def parents_of(scope: Scope, targets: Iterable[str]) -> dict[str, tuple[Term, ...]]:
-    """The declared parents at lags 0 and 1, or else those that help to predict each target in any run.
+    """The terms that help to predict each target in any run.
 
-    The search tries lag 0 for forcings alone. Otherwise it would take a variable's children for its parents.
+    Declared parents count at lags 0 and 1 in any case, and only they are tried at other lags. Without declared
+    links, lag 0 is tried for forcings alone; otherwise a variable's children would pass for its parents.
     """
     targets = list(dict.fromkeys(targets))
-    if (links := scope.study.links) is not None:
-        lags = sorted({0, 1, *(scope.settings.lags or ())})
-        return {
-            target: tuple(Term(source, lag) for source, end in sorted(links) if end == target for lag in lags)
-            for target in targets
-        }
     found = map_parallel(lambda target: _search(scope, target), targets, "Finding parents")
     return dict(zip(targets, found, strict=True))
 
@@ -64,19 +59,23 @@ def _lags_into(scope: Scope, name: str) -> tuple[int, ...]:
 
 
 def _search(scope: Scope, target: str) -> tuple[Term, ...]:
-    found: set[Term] = set()
     runs = scope.runs_of([target])
-    for run in [run for run in runs if run != "observed"] or runs:
-        values = scope.values[run]
-        own = [Term(target, lag) for lag in range(1, scope.settings.history + 1)]
-        known = ~np.isnan(values[target] + delayed(values[target], 1, np.nan))
+    runs = [run for run in runs if run != "observed"] or runs
+    if (links := scope.study.links) is None:
+        sources, certain = sorted(name for name in scope.variables if name != target), []
+    else:
+        sources = sorted(source for source, end in links if end == target)
+        certain = [Term(name, lag) for name in sources for lag in (0, 1)]
+    sources = [name for name in sources if all(scope.series(run, name) is not None for run in runs)]
+    forced = [Term(target, lag) for lag in range(1, scope.settings.history + 1)]
+    forced += [term for term in certain if term.variable in sources]
+    terms = [Term(name, lag) for name in sources for lag in scope.lags(Link(name, target))]
+    terms = list(dict.fromkeys([*forced, *terms]))
+    found = set(certain)
+    for run in runs:
+        values = scope.values[run][target]
+        known = ~np.isnan(values + delayed(values, 1, np.nan))
         rows = thinned(np.flatnonzero(scope.steps & known), scope.settings.seed)
-        candidates = [
-            Term(name, lag)
-            for name in sorted(values)
-            if name != target and scope.runs_of([name, target])[:1] == runs[:1]
-            for lag in scope.lags(Link(name, target))
-        ]
-        curves = [smooth.curve(delayed(values[name], lag, np.nan)[rows]) for name, lag in (*own, *candidates)]
-        found.update(candidates[index - len(own)] for index in select(values[target][rows], curves, len(own)))
+        curves = [smooth.curve(delayed(scope.series(run, name), lag, np.nan)[rows]) for name, lag in terms]
+        found.update(terms[index] for index in select(values[rows], curves, len(forced)))
     return tuple(sorted(found))

@@ -52,7 +52,7 @@ class Transfer:
         return self.frame.rows[self.lag].size
 
     @property
-    def effective_samples(self) -> float:
+    def effective_samples(self) -> int:
         memories = (
             (
                 self.frame.persistence(run, self.link.source, False),

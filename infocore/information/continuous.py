@@ -18,9 +18,13 @@ class Continuous(Estimator):
     def prepare(self, values: Series, seed: int = 0) -> Series:
         return standardised(values.astype(np.float64, copy=False))[0]
 
-    def entropy_offset(self, values: Series) -> Measure:
-        spread = standardised(values.astype(np.float64, copy=False))[1]
-        return Measure(float(np.log(spread))) if spread else Measure(0.0, CONSTANT)
+    def entropy_offset(self, values: Columns) -> Measure:
+        scaled, spreads = zip(*(standardised(column.astype(np.float64)) for column in values), strict=True)
+        offset = float(sum(np.log(spread) for spread in spreads if spread))
+        if not all(spreads):
+            return Measure(offset, CONSTANT)
+        flattest = np.linalg.eigvalsh(np.atleast_2d(np.corrcoef(scaled)))[0]
+        return Measure(offset, DETERMINISTIC if flattest < 1e-12 else "")
 
 
 def varying(columns: Columns) -> Columns:

@@ -65,8 +65,8 @@ class Estimator(ABC):
     def local_information(self, x: Columns, y: Columns, given: Columns) -> Floats:
         """Each sample's share of I(x; y | given), which is their mean."""
 
-    def entropy_offset(self, values: Series) -> Measure:
-        """What `prepare` takes away from the entropy of `values`."""
+    def entropy_offset(self, values: Columns) -> Measure:
+        """What `prepare` takes away from the entropy of the unprepared `values`."""
         return Measure(0.0)
 
     def information(self, x: Columns, y: Columns, given: Columns) -> Measure:

@@ -41,11 +41,10 @@ class KSG(Continuous):
             return scaled
         return scaled + _JITTER * np.random.default_rng([seed, 1]).standard_normal(scaled.size)
 
-    def entropy_offset(self, values: Series) -> Measure:
-        offset = super().entropy_offset(values)
-        if offset.caveat or _tied_share(super().prepare(values), self.k) < 0.001:
-            return offset
-        return Measure(offset.value, _TIES)
+    def entropy_offset(self, values: Columns) -> Measure:
+        offset, caveat = super().entropy_offset(values)
+        tied = max(_tied_share(Continuous.prepare(self, column), self.k) for column in values) > 0.001
+        return Measure(offset, caveat or (_TIES if tied else ""))
 
     def local_entropy(self, x: Columns) -> Floats:
         """Kozachenko and Leonenko's estimate."""

@@ -33,8 +33,8 @@ class RuleComparison(NamedTuple):
     """The log of the loss without the run over the loss with it, for the centre and the spread together."""
     overlap: float
     """Near 1 where the runs meet the same inputs, and near 0 where the inputs give the run away."""
-    by_input: Floats
-    """How much of the difference between the rules goes with each input."""
+    main_input: int
+    """The input with which the difference between the rules goes most."""
     errors: Floats
     """What one rule for both runs leaves of the target, in its own units."""
     unsuggested: Floats
@@ -88,19 +88,29 @@ def compare_rules(target: Floats, inputs: Columns, run: Floats, blocks: Ints, se
         sizes = _log_size(target - folds.predict(shared, target, _RIDGES[2:3], scale), floor)
         scale = np.exp(folds.predict(simple, sizes, _RIDGES[3:]).clip(sizes.min(), sizes.max()))
     errors = target - folds.predict(shared, target, _RIDGES, scale)
-    difference = folds.predict(simple * unsuggested, errors, _RUN_RIDGES, scale)
-    centre = _log_ratio(
-        [np.log1p(np.hypot(each, floor) / scale / 3) for each in (errors, errors - difference)], blocks
-    )
+
+    def loss(left: Floats) -> Floats:
+        return np.log1p(np.hypot(left, floor) / scale / 3)
+
+    # A fault in one process is found sooner with that input's terms alone.
+    groups = [[0, *range(1 + index, len(simple), len(inputs))] for index in range(len(inputs))]
+    tried = [
+        folds.predict(simple[group] * unsuggested, errors, _RUN_RIDGES, scale)
+        for group in (*groups, slice(None))
+    ]
+    totals = np.array([loss(errors - each).sum() for each in tried])
+    difference = tried[np.argmin(totals)]
+    centre = _log_ratio([loss(errors), loss(errors - difference)], blocks)
 
     sizes = _log_size(errors - difference, floor)
     surprise = sizes - folds.predict(shared, sizes, _RIDGES[2:])
     left = surprise - folds.predict(unsuggested[None], surprise, _RUN_RIDGES[:1])
     spread = _log_ratio([np.hypot(each, 1.0) for each in (surprise, left)], blocks)
 
-    by_input = _by_input(simple, len(inputs), unsuggested / scale, errors / scale)
     gain = centre + spread if spread.value > _LEAST_SPREAD_GAIN else centre
-    return RuleComparison(gain, float(np.mean(unsuggested**2)), by_input, errors * unit, unsuggested)
+    return RuleComparison(
+        gain, float(np.mean(unsuggested**2)), int(np.argmin(totals[:-1])), errors * unit, unsuggested
+    )
 
 
 def _log_size(errors: Floats, floor: float) -> Floats:
@@ -111,18 +121,6 @@ def _log_ratio(losses: list[Floats], blocks: Ints) -> Estimate:
     first, second = (np.bincount(blocks, loss) for loss in losses)
     left_out = np.log((first.sum() - first) / (second.sum() - second))
     return Estimate(float(np.log(first.sum() / second.sum())), left_out)
-
-
-def _by_input(simple: Floats, count: int, weights: Floats, errors: Floats) -> Floats:
-    """The squared error that run terms in each input remove, taken one input at a time."""
-    tamed = np.clip(errors, -5, 5)
-    pieces = (simple[[0, *range(1 + index, len(simple), count)]] * weights for index in range(count))
-    return np.array(
-        [
-            (piece @ tamed) @ smooth.solve(piece @ piece.T, piece @ tamed, 1e-6 * weights @ weights + 1e-12)
-            for piece in pieces
-        ]
-    )
 
 
 def _terms(inputs: Columns, seed: int) -> tuple[Floats, Floats]:

@@ -26,8 +26,7 @@ class Samples(NamedTuple):
 
     def entropy_offset(self) -> Measure:
         columns = [column[self.rows] for columns in self.given.values() for column in columns]
-        offsets = [self.estimator.entropy_offset(column) for column in columns]
-        return Measure(sum(offset.value for offset in offsets), max(offset.caveat for offset in offsets))
+        return self.estimator.entropy_offset(columns)
 
 
 def as_columns(values: ArrayLike | None) -> list[Series]:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import false_discovery_control
 
+from infocore.information.continuous import standardised
 from infocore.information.estimator import Columns, Estimator, Series
-from infocore.kernels import Floats
+from infocore.kernels import Floats, kernel
 
 _STAGES = ((19, 0.35), (199, 0.1), (1999, 0.01))
 """Early stopping: so many surrogates, and the p-value above which no more are drawn.
@@ -81,17 +82,16 @@ def q_values(p: Floats) -> Floats:
     return q
 
 
+@kernel
 def persistence(values: Floats) -> float:
     """The correlation of a series with itself one step later, leaving out gaps."""
-    pairs = np.array([values[1:], values[:-1]], dtype=float)
-    pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
-    if pairs.shape[1] < 3 or not np.ptp(pairs, axis=1).all():
+    paired = ~(np.isnan(values[1:]) | np.isnan(values[:-1]))
+    if paired.sum() < 3:
         return 0.0
-    pairs -= pairs[:, :1].copy()
-    return float(np.corrcoef(pairs / np.abs(pairs).max())[0, 1])
+    return (standardised(values[1:][paired])[0] * standardised(values[:-1][paired])[0]).mean()
 
 
-def effective_samples(samples: int, first: float, second: float) -> float:
+def effective_samples(samples: int, first: float, second: float) -> int:
     """Bartlett's number of independent samples, for two series of these persistences."""
     shared = max(first * second, 0.0)
-    return max(samples * (1 - shared) / (1 + shared), 1.0)
+    return max(round(samples * (1 - shared) / (1 + shared)), 1)
