@@ -101,6 +101,12 @@ def _table_in(lines: list[str], reading: Reading) -> tuple[str, list[list[str]],
     # Whitespace also splits titles and dates, so it is chosen over a tab or a semicolon only by a jumble.
     best = clean[0] if clean[0][1] in "\t;|" else max(clean, key=lambda table: table[0])
     _, separator, rows, layout = best
+    widest = max(map(len, rows[layout.first :]))
+    if separator == " " and widest < len(layout.names):
+        raise InputError(
+            f"{reading.name} has {len(layout.names)} names above {widest} columns. Put quotes around names "
+            "that hold spaces."
+        )
     if (line := layout.unused_header) is not None:
         if any(map(names_time, rows[line])):
             raise _ragged(reading, layout.first + 1, len(rows[layout.first]), len(rows[line]))

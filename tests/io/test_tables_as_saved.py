@@ -154,6 +154,7 @@ def test_a_comma_that_may_group_thousands_is_asked_about(tmp_path):
         (CSV.replace("2001-01-20", "2001-01-2x"), r"line 2\)"),
         (CSV.replace("2001-02-01", ""), r"line 14"),
         (CSV.replace(f"2001-02-01,{TRUTH.rain['2001-02-01']},", "2001-02-01,"), "3 cells on line 14"),
+        (SPACED.replace("rain", "daily rain"), "5 names above 4 columns"),
         (CSV.replace(".", ","), "cells on line 2"),
         (TRUTH.assign(rain=TRUTH.rain.astype(str) + " mm").to_csv(), "Leave only the number"),
         (
