@@ -6,7 +6,7 @@ import xarray as xr
 
 import infocore as ic
 from benchmarks.faulty_hymod import FAULTS
-from benchmarks.identification import error_ratios, identified, twin
+from benchmarks.identification import NOISES, error_ratios, identified, twin
 from infocore.analyses.identification import identify
 from infocore.figures.export import figure_bytes
 from infocore.figures.identification import identification_figures
@@ -44,7 +44,7 @@ def test_a_planted_fault_is_ranked_first(run, fault):
     assert result.finding.startswith(f"Look first at {fault.process}")
 
 
-@pytest.mark.parametrize("noise", ["relative", "persistent", "additive"])
+@pytest.mark.parametrize("noise", NOISES)
 def test_noise_alone_changes_no_rule(run, noise):
     result = identified(twin(run, HYMOD, noise, [7]), 1953)
     assert result.finding == "No process stands out from noise, so the rules are unchanged."
