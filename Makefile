@@ -1,10 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
 PORT ?= 5006
+PEERS ?= .venv-peers
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL = $(@D)/bin/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: serve test lint chromium
+.PHONY: serve test lint chromium benchmark scorecard
 
 serve: $(VENV)/.serve
 	$(BIN)/infocore serve --port $(PORT)
@@ -21,9 +22,15 @@ lint: $(VENV)/.test
 chromium:
 	@sh .ci/ensure-chromium
 
-$(BIN)/python:
+benchmark: $(PEERS)/.peers
+	$(PEERS)/bin/python -m benchmarks.speed --write
+
+scorecard: $(PEERS)/.peers
+	$(PEERS)/bin/python -m benchmarks.scorecard --write
+
+$(BIN)/python $(PEERS)/bin/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "infocore needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
-	$(PYTHON) -m venv $(VENV)
+	$(PYTHON) -m venv $(@:/bin/python=)
 
 $(VENV)/.serve: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing infocore into $(VENV). The first time takes a minute or two."
@@ -33,3 +40,7 @@ $(VENV)/.serve: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/.test: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[test]'
 	@touch $@ $(VENV)/.serve
+
+$(PEERS)/.peers: pyproject.toml constraints.txt | $(PEERS)/bin/python
+	$(INSTALL) --editable '.[peers]'
+	@touch $@

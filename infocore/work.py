@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
 from infocore.errors import Cancelled, InputError
 
@@ -64,6 +65,36 @@ def thread_count() -> int:
     return int(setting)
 
 
+class _SerialAlgebra:
+    """Holds BLAS to one thread while any work runs. Its own threads would fight ours and alter the last bits."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+
+    @cached_property
+    def _libraries(self) -> Any:
+        import scipy.linalg  # noqa: F401  (loads its BLAS, so that it is found)
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = self._libraries.limit(limits=1)
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+_serial_algebra = _SerialAlgebra()
+
+
 def map_parallel(
     function: Callable[[Item], Result], items: Iterable[Item], label: str | None = None
 ) -> list[Result]:
@@ -86,11 +117,12 @@ def map_parallel(
                 failures[index] = error
 
     extra = min(thread_count(), len(todo)) - 1
-    joined = [_pool.submit(contextvars.copy_context().run, drain) for _ in range(extra)]
-    drain()
-    for future in joined:
-        if not future.cancel():
-            future.result()
+    with _serial_algebra:
+        joined = [_pool.submit(contextvars.copy_context().run, drain) for _ in range(extra)]
+        drain()
+        for future in joined:
+            if not future.cancel():
+                future.result()
     if failures:
         raise failures[min(failures)]
     checkpoint(label, 1.0)

@@ -9,7 +9,6 @@ from typing import Any
 
 import click
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from benchmarks import tables
 from benchmarks.scorecard import series, trials
@@ -88,11 +87,10 @@ def main(sections: tuple[str, ...], seed: int, share: float, write: bool) -> Non
         return count, np.mean(results, axis=0)
 
     rows = []
-    with threadpool_limits(1):
-        for name in sections or SECTIONS:
-            for row in SECTIONS[name](repeat):
-                rows.append(row)
-                click.echo(" | ".join(map(str, row)))
+    for name in sections or SECTIONS:
+        for row in SECTIONS[name](repeat):
+            rows.append(row)
+            click.echo(" | ".join(map(str, row)))
     if write:
         tables.publish(
             "accuracy.md",

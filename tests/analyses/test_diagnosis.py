@@ -1,9 +1,13 @@
 """Where a change starts, when a link acts, and how much rests on choices."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
+import xarray as xr
 
 import infocore as ic
+from benchmarks import planted_sample
 from benchmarks.faulty_hymod import FAULTS
 from benchmarks.scorecard import series, systems
 
@@ -155,3 +159,12 @@ def test_effective_samples_follow_the_memory():
     effective = ic.process_network(run, ic.NetworkSettings(surrogates=0))["effective_samples"]
     assert effective.loc["a", "b"] == pytest.approx(5000 * 0.51 / 1.49, rel=0.07)
     assert effective.loc["white", "b"] == pytest.approx(5000, rel=0.05)
+
+
+def test_the_planted_sample_is_its_commands_output_and_has_its_answer(tmp_path):
+    planted_sample.write(tmp_path)
+    fresh, kept = ic.open_study(tmp_path), ic.open_study(Path(__file__).parents[2] / "sample_runs/planted_fault")
+    for name, run in fresh.runs.items():
+        xr.testing.assert_allclose(run, kept.runs[name])
+    assert kept.description == fresh.description
+    assert changed(ic.locate_changes(kept)) == {"soil"}
