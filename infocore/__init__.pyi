@@ -1,6 +1,7 @@
 from .analyses.comparison import compare_networks as compare_networks
 from .analyses.curves import lag_curves as lag_curves
 from .analyses.decomposition import decompose as decompose
+from .analyses.identification import identify as identify
 from .analyses.missing import missing_information as missing_information
 from .analyses.network import process_network as process_network
 from .analyses.origins import locate_changes as locate_changes
@@ -22,8 +23,12 @@ from .information.measures import local_mutual_information as local_mutual_infor
 from .information.measures import local_transfer_entropy as local_transfer_entropy
 from .information.measures import mutual_information as mutual_information
 from .information.measures import transfer_entropy as transfer_entropy
+from .io.identified_model import load_model as load_model
+from .io.identified_model import save_model as save_model
+from .io.identified_study import write_identification as write_identification
 from .io.runs import read_run as read_run
 from .io.study_file import open_study as open_study
+from .settings.identification import IdentificationSettings as IdentificationSettings
 from .settings.missing import MissingSettings as MissingSettings
 from .settings.network import NetworkSettings as NetworkSettings
 from .study import Study as Study

@@ -23,7 +23,8 @@ PAIR = ("before", "after")
 LEAST_ROWS = 200
 LEAST_SCORE = 0.004
 """Noise on a variable's inputs alone gave scores up to about this in the scorecard's unchanged variables."""
-LEAST_OVERLAP = 0.1
+LEAST_OVERLAP = 0.25
+_MOST_TERMS = 6  # With more, weak parents give the run away and leave nothing to compare.
 _BLOCKS = 24
 _CURVE_POINTS = 10
 
@@ -56,7 +57,7 @@ def locate_changes(study: Study, settings: NetworkSettings | None = None) -> xr.
     """
     scope = _scope(study, settings)
     names = [name for name in scope.variables if name not in study.forcings]
-    parents = parents_of(scope, [name for name in names if len(scope.runs_of([name])) == len(PAIR)])
+    parents = parents_of(scope, [name for name in names if len(scope.runs_of([name])) == len(PAIR)], _MOST_TERMS)
     rules = map_parallel(
         lambda name: _summary(_rule(scope, name, parents.get(name))), names, "Comparing rules"
     )
@@ -102,7 +103,7 @@ def rule_curves(study: Study, variable: str, settings: NetworkSettings | None = 
         raise InputError(f"{variable} is a forcing, so it has no rule. Choose a store or a flux.")
     if variable not in scope.variables:
         raise unknown("analysed variable", variable, scope.variables)
-    rule = _rule(scope, variable, parents_of(scope, [variable])[variable])
+    rule = _rule(scope, variable, parents_of(scope, [variable], _MOST_TERMS)[variable])
     if isinstance(rule, str):
         raise InputError(f"{variable} has no rule to draw. {rule}")
     stepwise = scope.role(variable) == "store"
@@ -152,7 +153,7 @@ def _summary(rule: _Rule | str) -> _Summary:
 
 def _doubt(row: _Summary, differs: bool) -> str:
     if row.overlap < LEAST_OVERLAP:
-        return "The two runs hardly ever meet the same inputs here, so their rules cannot be compared."
+        return "The two runs seldom meet the same inputs here, so their rules cannot be compared."
     return "Its rules differ, but by no more than noise on its inputs could cause." if differs else ""
 
 

@@ -23,14 +23,14 @@ def thinned(rows: Ints, seed: int) -> Ints:
     return np.sort(np.random.default_rng([seed, 4]).choice(rows, MOST_ROWS, replace=False))
 
 
-def parents_of(scope: Scope, targets: Iterable[str]) -> dict[str, tuple[Term, ...]]:
-    """The terms that help to predict each target in any run.
+def parents_of(scope: Scope, targets: Iterable[str], most: int = 12) -> dict[str, tuple[Term, ...]]:
+    """The terms that help to predict each target: up to `most` from each run.
 
     Declared parents count at lags 0 and 1 in any case, and only they are tried at other lags. Without declared
     links, lag 0 is tried for forcings alone; otherwise a variable's children would pass for its parents.
     """
     targets = list(dict.fromkeys(targets))
-    found = map_parallel(lambda target: _search(scope, target), targets, "Finding parents")
+    found = map_parallel(lambda target: _search(scope, target, most), targets, "Finding parents")
     return dict(zip(targets, found, strict=True))
 
 
@@ -58,7 +58,7 @@ def _lags_into(scope: Scope, name: str) -> tuple[int, ...]:
     return (*lags, max(lags) + 1)
 
 
-def _search(scope: Scope, target: str) -> tuple[Term, ...]:
+def _search(scope: Scope, target: str, most: int) -> tuple[Term, ...]:
     runs = scope.runs_of([target])
     runs = [run for run in runs if run != "observed"] or runs
     if (links := scope.study.links) is None:
@@ -77,5 +77,5 @@ def _search(scope: Scope, target: str) -> tuple[Term, ...]:
         known = ~np.isnan(values + delayed(values, 1, np.nan))
         rows = thinned(np.flatnonzero(scope.steps & known), scope.settings.seed)
         curves = [smooth.curve(delayed(scope.series(run, name), lag, np.nan)[rows]) for name, lag in terms]
-        found.update(terms[index] for index in select(values[rows], curves, len(forced)))
+        found.update(terms[index] for index in select(values[rows], curves, len(forced), most))
     return tuple(sorted(found))

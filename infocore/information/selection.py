@@ -11,12 +11,11 @@ from infocore.kernels import Floats
 from infocore.work import checkpoint
 
 LEVEL = 1e-3
-MOST_SELECTED = 12
 _EXACT = 1e-6  # Below this share of the variance, what is left is the fit's own roughness.
 
 
-def select(target: Floats, curves: Sequence[Floats], forced: int) -> list[int]:
-    """Add the best curve while one helps, then drop those that the later ones made needless.
+def select(target: Floats, curves: Sequence[Floats], forced: int, most: int) -> list[int]:
+    """Add the best curve while one helps, up to `most`, then drop those that the later ones made needless.
 
     Each curve is a few centred rows. The first `forced` are always in, and are not returned.
     """
@@ -25,7 +24,7 @@ def select(target: Floats, curves: Sequence[Floats], forced: int) -> list[int]:
     target = standardised(target)[0]
     rows = np.array(curves)
     enough = chi2.isf(LEVEL, smooth.CURVE_TERMS) / target.size
-    most = min(MOST_SELECTED, target.size // (5 * smooth.CURVE_TERMS), len(curves) - forced)
+    most = min(most, target.size // (5 * smooth.CURVE_TERMS), len(curves) - forced)
     ridge = 1e-6 * target.size
     own = rows @ rows.transpose(0, 2, 1) + ridge * np.eye(smooth.CURVE_TERMS)
     moments = rows @ target

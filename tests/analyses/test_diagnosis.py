@@ -68,7 +68,7 @@ def test_added_noise_is_a_change_of_rule():
 def test_what_cannot_be_compared_is_unresolved():
     before = driven(0, 1.0)
     apart = ic.locate_changes(ic.Study(before=before, after=before.assign(z=before["z"] + 100)))
-    assert "hardly ever meet" in apart["unresolved"].loc["z"].item()
+    assert "seldom meet" in apart["unresolved"].loc["z"].item()
     short = ic.locate_changes(ic.Study(before=before, after=before), ic.NetworkSettings(period=":1950-04"))
     assert "it takes 200" in short["unresolved"].loc["y"].item()
     with pytest.raises(ic.InputError, match="both before and after"):

@@ -104,4 +104,4 @@ def test_selection_drops_a_proxy_once_the_true_parents_are_in():
     past, first, second, stranger, *noise = np.random.default_rng(0).standard_normal((6, 2000))
     proxy = first + second + 0.5 * noise[0]
     curves = [smooth.curve(each) for each in (past, proxy, first, stranger, second)]
-    assert sorted(select(first + second + np.abs(first) + noise[1], curves, 1)) == [2, 4]
+    assert sorted(select(first + second + np.abs(first) + noise[1], curves, 1, 5)) == [2, 4]
