@@ -23,6 +23,7 @@ from infocore.study import Study
 # A further tab is a Viewer that takes the state. It is built when it is first opened.
 TABS = {"Ranked links": LinkTable, "Data": DataView}
 
+_HEIGHT = "max(calc(100vh - 290px), 460px)"  # of the network; a large one gets more
 _BAR = "#16324A"
 
 
@@ -57,12 +58,13 @@ def _layout(state: State) -> mui.Page:
         MissingEvidence(state),
         width=390,
         sizing_mode="stretch_height",
+        styles={"max-height": _HEIGHT, "position": "sticky", "top": "8px"},
     )
     middle = pn.Row(
         NetworkView(state),
         evidence,
         sizing_mode="stretch_width",
-        styles={"min-height": "max(calc(100vh - 290px), 460px)", "gap": "10px"},
+        styles={"min-height": _HEIGHT, "gap": "10px"},
     )
     main = pn.Column(
         Summary(state),

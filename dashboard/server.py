@@ -2,6 +2,7 @@
 
 import errno
 import signal
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -42,6 +43,8 @@ def serve(
             else "Check --address and --port."
         )
         raise InputError(f"Cannot listen on {address}, port {port}: {error.strerror}. {fix}") from None
+    # Bokeh says this, to no purpose, whenever the browser echoes a control that was added to the page.
+    warnings.filterwarnings("ignore", "reference already known")
     server.start()
     host = "localhost" if address in (*_LOOPBACK, "0.0.0.0") else address
     announce(f"infocore is at http://{host}:{port}/ (Ctrl+C stops it)")

@@ -74,7 +74,7 @@ class State(param.Parameterized):
     """`request` runs ahead of `findings` while a job works, and falls back to them if the job fails."""
 
     request = param.Parameter(doc="The Request that the controls show.")
-    uploaded = param.Parameter(doc="The latest Request of uploaded files that could be analysed.")
+    uploaded = param.Parameter(doc="The latest Request of the user's own making: uploaded or corrected.")
     findings = param.Parameter(doc="The Findings that the views show.")
     display = param.Parameter(Display())
     link = param.Parameter(doc="The selected link.")
@@ -188,7 +188,7 @@ class State(param.Parameterized):
     def _show(self, request: Request, comparison: xr.Dataset) -> None:
         study, display, link = request.compared(), self.display, self.link
         earlier, self.shown = self.shown, request
-        if request.uploads is not None:
+        if request.name not in self.library:
             self.uploaded = request
         if (
             earlier is None

@@ -36,6 +36,7 @@ class Canvas:
 
     def __init__(self) -> None:
         self.zoom = 1.0
+        self._view = np.zeros((2, 2))
         self._sources = {name: empty_source(*columns, name=name) for name, columns in _COLUMNS.items()}
         plot = self.plot = bare_figure(x_range=Range1d(), y_range=Range1d(), min_border=0, name="network")
         self._repaint = Repaint(plot)
@@ -60,10 +61,15 @@ class Canvas:
             HoverTool(renderers=[self._links, shapes], tooltips="@tip", line_policy="interp", limit=1)
         )
 
+    def holds(self, extent: tuple[Points, Points]) -> bool:
+        corner, size = extent
+        return bool((self._view[0] <= corner + 1).all() and (corner + size - 1 <= self._view[1]).all())
+
     def fit(self, extent: tuple[Points, Points], pixels: Points) -> None:
         corner, size = extent
         self.zoom = float(min(*(pixels / size), _LARGEST))
-        (left, top), (right, bottom) = corner + size / 2 + np.array([[-0.5], [0.5]]) * pixels / self.zoom
+        self._view = corner + size / 2 + np.array([[-0.5], [0.5]]) * pixels / self.zoom
+        (left, top), (right, bottom) = self._view
         self._repaint.set(self.plot.x_range, start=left, end=right)
         self._repaint.set(self.plot.y_range, start=bottom, end=top)
 

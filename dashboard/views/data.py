@@ -13,6 +13,7 @@ from dashboard.corrections import NO_ROLE, corrected, links_text
 from dashboard.state import Request, State
 from dashboard.views.export import Download
 from dashboard.views.parts import Text, fill, follow, table
+from infocore.errors import InputError
 from infocore.io.recipe import Recipe
 from infocore.io.study_file import study_toml
 from infocore.report.markup import tag
@@ -31,7 +32,7 @@ _TITLES = {
     "sparkline": "Through time",
     "remark": "Remark",
 }
-_WIDTHS = {"name": "15%", "label": "15%", "gaps": "6%", "range": "14%", "sparkline": 200}
+_WIDTHS = {"name": "14%", "label": "14%", "gaps": "6%", "range": "14%", "sparkline": 200, "remark": "12%"}
 _EDITORS = dict.fromkeys(_TITLES) | {name: {"type": "input"} for name in ("name", "label")}
 _EDITORS["role"] = {"type": "list", "values": [NO_ROLE, *ROLES]}
 _HOW = "Click a name, a label or a role to correct it. Variables with the same name are compared across runs."
@@ -66,7 +67,7 @@ class DataView(Viewer):
     def _update(self) -> None:
         assert self._state.shown is not None
         if (study := self._state.shown.study) is not self._study:
-            self._study, self._apply.disabled = study, True
+            self._study, self._read = study, pd.DataFrame()
             self._links.value = links_text(study)
             self._state.jobs.start("inventory", lambda: inventory(study, 32), self._show, self._state.refuse)
 
@@ -77,7 +78,6 @@ class DataView(Viewer):
         rows["role"] = rows["role"].replace("", NO_ROLE)
         self._read = rows[list(_TITLES)]
         fill(self._table, self._read.copy(), _TITLES, editors=_EDITORS)
-        self._apply.disabled = not self._study.sources
         self._extent.show(
             tag("p", f"{self._study.description} {found.period}."), tag("p", _HOW, class_="quiet")
         )
@@ -87,16 +87,17 @@ class DataView(Viewer):
 
     def _recipe(self) -> Callable[[], Recipe]:
         """A maker of the recipe with what is now in the table and the list of links."""
-        shown, read, edited, links = (
-            self._state.shown,
-            self._read,
-            self._table.value.copy(),
-            self._links.value,
-        )
-        assert shown is not None
-        return lambda: replace(
-            corrected(shown.study, read, edited, links), network=shown.network, missing=shown.missing
-        )
+        shown, read, links = self._state.shown, self._read, self._links.value
+        edited = self._table.value.copy()
+
+        def recipe() -> Recipe:
+            if shown is None or read.empty:
+                raise InputError("The study is still being read. Try again when its table is filled.")
+            return replace(
+                corrected(shown.study, read, edited, links), network=shown.network, missing=shown.missing
+            )
+
+        return recipe
 
     def _study_file(self) -> Callable[[], bytes]:
         recipe = self._recipe()
@@ -104,9 +105,9 @@ class DataView(Viewer):
 
     def _correct(self, _: Any) -> None:
         shown, recipe = self._state.shown, self._recipe()
-        assert shown is not None
-        name = shown.name if shown.name not in self._state.library else f"{shown.name} (corrected)"
-        self._state.load(lambda: Request.of(name, recipe().build(), shown.uploads))
+        if shown is not None:
+            name = shown.name if shown.name not in self._state.library else f"{shown.name} (corrected)"
+            self._state.load(lambda: Request.of(name, recipe().build(), shown.uploads))
 
 
 def _listed(title: str, lines: list[str]) -> list[str]:

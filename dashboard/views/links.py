@@ -20,7 +20,10 @@ class LinkTable(Viewer):
         self._links: list[Link] = []
         self._drawn: object = None
         self._table = table(
-            disabled=True, selectable=1, max_height=420, widths={"link": "34%", "interval": "14%"}
+            disabled=True,
+            selectable=1,
+            max_height=420,
+            widths={"link": "30%", "interval": "12%", "lag": "6%"},
         )
         self._table.on_click(self._clicked)
         follow(state, "findings display", self._update)
@@ -43,7 +46,9 @@ class LinkTable(Viewer):
             formatters=formatters,
             text_align=right,
         )
-        self._mark()
+        # The browser forgets the selection when the rows change, so it is sent again after them.
+        self._table.selection = []
+        pn.state.execute(self._mark, schedule=True)
 
     def _mark(self) -> None:
         self._table.selection = [row for row, link in enumerate(self._links) if link == self._state.link]

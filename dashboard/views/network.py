@@ -103,8 +103,10 @@ class NetworkView(Viewer):
         if geometry is None:
             return
         width, height = geometry.extent[1]
-        self._pane.min_height = int(height * min(self._pixels[0] / width, _LEGIBLE))
-        self._canvas.fit(geometry.extent, self._pixels)
+        # A dropped node stays under the pointer, unless the diagram no longer fits.
+        if not (self._grabbed and self._canvas.holds(geometry.extent)):
+            self._pane.min_height = int(height * min(self._pixels[0] / width, _LEGIBLE))
+            self._canvas.fit(geometry.extent, self._pixels)
         self._canvas.draw(geometry, theme, self._tips(geometry))
         self._highlight()
         entries = matrix_entries(geometry) if isinstance(geometry, Matrix) else diagram_entries(geometry)
@@ -163,9 +165,10 @@ class NetworkView(Viewer):
 
     def _drop(self, event: Any) -> None:
         if self._grabbed:
-            (node, start), self._grabbed = self._grabbed, None
+            node, start = self._grabbed
             place = (float(node.x + event.x - start[0]), float(node.y + event.y - start[1]))
             others = {name: at for name, at in self._state.display.positions.items() if name != node.name}
             with pn.io.hold():
                 self._canvas.ghost(None)
                 self._state.set_display(positions=others | {node.name: place})
+            self._grabbed = None

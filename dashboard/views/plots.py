@@ -11,7 +11,7 @@ from bokeh.plotting import figure
 def bare_figure(**options: Any) -> figure:
     """A Bokeh figure with no tools and no background of its own."""
     plot = figure(tools="", toolbar_location=None, sizing_mode="stretch_both", **options)
-    plot.update(background_fill_alpha=0, border_fill_alpha=0, outline_line_alpha=0, context_menu=None)
+    plot.update(background_fill_alpha=0, border_fill_alpha=0, outline_line_width=0, context_menu=None)
     return plot
 
 

@@ -55,12 +55,12 @@ def network_sentence(findings: Findings) -> str:
     doubt = f" The data cannot resolve {counted(unresolved, 'link')}." if unresolved else ""
     total = counted(len(links), "link")
     if quantity == "change":
-        if not links["changed"].any():
+        if not (changed := links["changed"].sum()):
             return f"No sure change was found in the {total}.{doubt}"
         top = links.iloc[0]
         name = link_name(findings.comparison, (top["source"], top["target"]))
         return (
-            f"{links['changed'].sum()} of {total} changed, most of all {name}, which "
+            f"{changed} of {total} changed{':' if changed == 1 else ', most of all'} {name}, which "
             f"{'rose' if top['change'] > 0 else 'fell'} "
             f"from {nats(top['before'])} to {nats(top['after'])} nats.{doubt}"
         )
@@ -131,13 +131,13 @@ def readable_links(findings: Findings, links: pd.DataFrame) -> pd.DataFrame:
 def column_titles(findings: Findings) -> dict[str, str]:
     runs = {run: f"{name[:1].upper()}{name[1:]} (nats)" for run, name in findings.study.run_labels.items()}
     plain = {name: name.capitalize() for name in ("link", "interval", "lag", "finding")}
-    return runs | plain | {"change": "Change (nats)", "verdict": "Against observations"}
+    return runs | plain | {"change": "Change (nats)", "verdict": "Verdict"}
 
 
 def shown_sentence(comparison: xr.Dataset, display: Display) -> str:
     """How many links the filters let through."""
     shown, total = len(shown_links(comparison, display)), int(comparison["analysed"].sum())
-    return f"All {counted(total, 'link')}" if shown == total else f"{shown} of {counted(total, 'link')}"
+    return f"All {counted(total, 'link')}" if shown == total > 1 else f"{shown} of {counted(total, 'link')}"
 
 
 def network_caption(findings: Findings, display: Display) -> str:

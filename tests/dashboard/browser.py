@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -54,7 +55,7 @@ class User:
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("console", lambda entry: entry.type == "error" and self.faults.append(entry.text))
-        page.route(lambda url: not url.startswith(address), self._refuse)
+        page.route(lambda url: urlsplit(url).netloc != urlsplit(address).netloc, self._refuse)
         self.evidence = page.locator(".link-evidence h2")
         self.summary = page.locator(".summary")
         self.title = page.locator(".network-title h2")
@@ -80,7 +81,8 @@ class User:
         raise AssertionError("The page never came to the expected state.")
 
     def links(self):
-        return list(zip(self.column("links", "source"), self.column("links", "target"), strict=True))
+        ends = self.page.evaluate(f"[{_MODEL}('links').data.source, {_MODEL}('links').data.target]")
+        return list(zip(*ends, strict=True))
 
     def link_place(self, link):
         self.until(lambda: link in self.links())

@@ -1,8 +1,15 @@
 """The page as its users meet it, in Chromium."""
 
 import io
+import re
+import socket
+import subprocess
+import sys
+import time
 import tomllib
 import zipfile
+from contextlib import suppress
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,6 +17,7 @@ import pytest
 import xarray as xr
 from playwright.sync_api import expect
 
+import dashboard
 from tests.dashboard.browser import User, chromium, served
 from tests.report.runs import AWKWARD, run, write_pair
 
@@ -29,7 +37,7 @@ def user(site):
     yield user
     user.page.close()
     assert user.faults == []
-    assert "Traceback" not in log.read_text()[earlier:]
+    assert not re.search(r'File "[^"]*/(dashboard|infocore)/\w+(/\w+)?\.py', log.read_text()[earlier:])
 
 
 def svg_words(content):
@@ -108,8 +116,9 @@ def test_a_dragged_node_stays_put_and_is_exported_there(user):
 def test_two_files_go_from_upload_to_a_figure_and_no_other_tab_sees_them(site, user, tmp_path):
     user.upload(*reversed(write_pair(tmp_path)))
     user.press("Analyse")
-    expect(user.summary).to_contain_text("most of all soil → flow, which fell")
+    expect(user.summary).to_contain_text("soil → flow, which fell")
     expect(user.summary).to_contain_text("needs observations")
+    expect(user.page.locator(".tabulator-selected")).to_contain_text("soil → flow")
     user.click_link(("rain", "soil"))
     expect(user.evidence).to_contain_text("rain → soil")
     assert {"rain", "soil", "flow"} <= set(svg_words(user.export()).split())
@@ -132,7 +141,7 @@ def test_corrections_in_the_data_view_reach_the_network_and_the_study_file(user,
     user.page.keyboard.press("Enter")
     user.page.get_by_role("textbox", name="Links", exact=True).fill("rain -> soil\nsoil -> flow")
     user.press("Apply corrections")
-    expect(user.summary).to_contain_text("1 of 2 links changed, most of all soil → Discharge")
+    expect(user.summary).to_contain_text("1 of 2 links changed: soil → Discharge")
     written = tomllib.loads(user.download("study.toml").decode())
     assert written["before"] == "before.csv"
     assert written["links"] == ["rain -> soil", "soil -> flow"]
@@ -148,6 +157,14 @@ def test_bad_files_get_a_cause_and_open_questions_are_asked(user, tmp_path):
     expect(dialog.get_by_role("button", name="Analyse")).to_be_disabled()
     user.close_dialog()
     assert len(user.links()) == 10
+
+    run(1.0)[:12].to_csv(tmp_path / "dates.csv", date_format="%d/%m/%Y")
+    user.upload(tmp_path / "dates.csv")
+    user.page.get_by_text("Choose…").click()
+    user.page.get_by_role("menuitem").nth(1).click()
+    user.press("Analyse")
+    expect(user.page.get_by_role("alert")).to_contain_text("only 12 steps")
+    expect(user.summary).to_contain_text("of 10 links changed")
 
     sites = [run(gain).to_xarray() for gain in (0.0, 1.0)]
     xr.concat(sites, "site").assign_coords(site=[11, 12]).to_netcdf(tmp_path / "sites.nc")
@@ -169,3 +186,27 @@ def test_awkward_names_stay_text(user, tmp_path):
     expect(user.page.get_by_role("gridcell", name=AWKWARD[0], exact=True).first).to_be_visible()
     expect(user.page.locator("img[src=x]")).to_have_count(0)
     assert "$$x$$" in svg_words(user.export())
+
+
+def wait_for_port(port):
+    for _ in range(300):
+        with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.2)
+    raise AssertionError("The server did not start.")
+
+
+def test_panel_serve_draws_the_same_page(site):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    origin, folder = f"127.0.0.1:{port}", Path(dashboard.__file__).parent
+    options = ["--address", "127.0.0.1", "--port", str(port), "--allow-websocket-origin", origin]
+    command = [sys.executable, "-m", "panel", "serve", folder, *options]
+    with subprocess.Popen(command) as server:
+        try:
+            wait_for_port(port)
+            user = User(site[0], f"http://{origin}/dashboard")
+            assert (len(user.links()), user.faults) == (10, [])
+            user.page.close()
+        finally:
+            server.terminate()

@@ -54,6 +54,11 @@ def test_nodes_never_overlap_and_arrows_join_their_ends_without_crossing_a_node(
     assert_clean(drawn)
 
 
+@pytest.mark.parametrize(("comparison", "top"), list(cases())[:4])
+def test_that_holds_in_a_narrow_frame(comparison, top):
+    assert_clean(diagram(comparison, Display(top=top), narrow=True))
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_that_holds_wherever_nodes_are_dragged(seed):
     places = np.random.default_rng(seed).uniform(0, 300, (6, 2))

@@ -56,7 +56,7 @@ def test_the_tables_hold_the_librarys_numbers(report):
 
 def test_the_page_is_offline_and_names_its_settings_and_inputs(report):
     page = (report / "report.html").read_text("utf-8")
-    assert "most of all soil → flow, which fell" in page
+    assert "soil → flow, which fell" in page
     assert "bins=4" in page
     assert hashlib.sha256((report.parent / "before.csv").read_bytes()).hexdigest() in page
     assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}

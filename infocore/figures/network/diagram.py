@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from infocore.figures.display import Display, Link, labels, link_table, strength
-from infocore.figures.network.layout import moved, placed
+from infocore.figures.network.layout import UPRIGHT, moved, placed
 from infocore.figures.network.marks import Mark, Scale, link_marks
 from infocore.figures.network.nodes import Node, Points, boxes, sized_node
 from infocore.figures.network.routes import Router, resampled, with_head
@@ -59,13 +59,19 @@ class Diagram:
         return points.min(0) - _BORDER, np.ptp(points, axis=0) + 2 * _BORDER
 
 
-def diagram(comparison: xr.Dataset, display: Display, ringed: Collection[str] = ()) -> Diagram:
-    """The diagram of `comparison`, with a ring on each variable where a change starts."""
+def diagram(
+    comparison: xr.Dataset, display: Display, ringed: Collection[str] = (), narrow: bool = False
+) -> Diagram:
+    """The diagram of `comparison`, with a ring on each variable where a change starts.
+
+    In a `narrow` frame the layers run from top to bottom, unless the user has arranged the nodes.
+    """
+    layout = UPRIGHT if narrow and display.layout == "layered" and not display.positions else display.layout
     marks, scale = link_marks(comparison, display)
     linked = {end for mark in marks for end in mark.link}
     nodes = [
         replace(node, ringed=node.name in ringed, faded=display.focus is not None and node.name not in linked)
-        for node in moved(_laid_out(comparison, display, linked), display.positions)
+        for node in moved(_laid_out(comparison, layout, linked), display.positions)
     ]
     router = Router(nodes)
     paths = [router.route(*mark.link) for mark in marks]
@@ -78,7 +84,7 @@ def diagram(comparison: xr.Dataset, display: Display, ringed: Collection[str] = 
     return Diagram(nodes=nodes, arrows=arrows[::-1], scale=scale)
 
 
-def _laid_out(comparison: xr.Dataset, display: Display, linked: set[str]) -> list[Node]:
+def _laid_out(comparison: xr.Dataset, layout: str, linked: set[str]) -> list[Node]:
     """The layout follows the comparison and not the filters, so that nodes stay where they are."""
     roles = dict(zip(labels(comparison), map(str, comparison["role"].values), strict=True))
     names = set(roles) if len(roles) <= _MOST_IDLE else linked
@@ -94,4 +100,4 @@ def _laid_out(comparison: xr.Dataset, display: Display, linked: set[str]) -> lis
         sized_node(name, label, roles[name]) for name, label in labels(comparison).items() if name in names
     )
     guides = tuple(zip(links["source"], links["target"], strict=True))
-    return list(placed(nodes, guides, display.layout, structural))
+    return list(placed(nodes, guides, layout, structural))

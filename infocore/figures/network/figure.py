@@ -1,6 +1,7 @@
 """The network as a figure for a paper, with its legend and colour bar."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import xarray as xr
@@ -20,7 +21,7 @@ from infocore.figures.palette import LIGHT, readable_on
 from infocore.figures.style import FONT_SIZE, inches, styled
 
 _KEY = 0.55  # points per unit in the legend
-_BAR, _ROW = 104.0, 13.0  # the colour bar's width and a legend row's height, in points
+_BAR, _ROW = 92.0, 12.0  # the colour bar's width and a legend row's height, in points
 
 
 class _Sheet:
@@ -62,7 +63,7 @@ def network_figure(
         sheet = _page(cells, matrix_entries(cells), width)
         _draw_matrix(sheet, cells)
     else:
-        network = diagram(comparison, display, ringed)
+        network = diagram(comparison, display, ringed, narrow=width == "single")
         sheet = _page(network, diagram_entries(network), width)
         _draw_diagram(sheet, network)
     figure = sheet.axes.figure
@@ -82,6 +83,8 @@ def _page(geometry: Diagram | Matrix, entries: list[Entry], width: str) -> _Shee
     key_size = np.array([points, key_height]) / _KEY
     key = _Sheet(figure, np.zeros(2), key_size, _KEY, bottom=3)
     for entry, (x, row) in zip(entries, places, strict=True):
+        # A sample line is as wide as the arrows that it stands for.
+        entry = replace(entry, width=entry.width * unit / _KEY)
         _draw_entry(key, entry, np.array([x + (_BAR + 30) / _KEY, (row + 0.6) * _ROW / _KEY]), geometry.scale)
     _colour_bar(figure, geometry.scale, top=key_height + 3)
     return _Sheet(figure, corner, size, unit, bottom=key_height + 8)
@@ -96,7 +99,7 @@ def _flowed(entries: list[Entry], room: float) -> list[tuple[float, int]]:
         if x and (x + length > room or entry is first_shape):
             x, row = 0.0, row + 1
         places.append((x, row))
-        x += length + 16
+        x += length + 12
     return places
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from infocore.figures.display import Link
 from infocore.figures.network.nodes import Node, Points, boxes
 
+UPRIGHT = "upright"  # the layered layout, from top to bottom
 ASPECT = 1.85  # of the room that the page and a two-column figure give a diagram
 CLEARANCE = 22.0  # the least room between two nodes
 _LAYER_GAP = 50.0
@@ -30,7 +31,8 @@ def placed(
         ends = np.array(sorted((index[source], index[target]) for source, target in links), int).reshape(
             -1, 2
         )
-        centres = _grid(nodes, layers, _outlet_centred(layers, _rows(layers, ends), ends))
+        rows = _outlet_centred(layers, _rows(layers, ends), ends)
+        centres = (_column if layout == UPRIGHT else _grid)(nodes, layers, rows)
     return tuple(replace(node, x=float(x), y=float(y)) for node, (x, y) in zip(nodes, centres, strict=True))
 
 
@@ -122,6 +124,13 @@ def _grid(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: Points) -> Po
     steps = max(rows.max(), 1)
     pitch = max(pitch, min((width / ASPECT - pitch) / steps, 210 / steps**0.5))
     return np.c_[(np.cumsum(widths + gap) - widths / 2)[layers], rows * pitch]
+
+
+def _column(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: Points) -> Points:
+    width, height = 2 * boxes(list(nodes))[1].max(0)
+    return np.c_[
+        rows * max(width + CLEARANCE, 230 / max(rows.max(), 1)), layers * (height + 0.8 * _LAYER_GAP)
+    ]
 
 
 def _circle(nodes: tuple[Node, ...], order: NDArray[np.int_]) -> Points:
