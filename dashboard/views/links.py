@@ -45,6 +45,7 @@ class LinkTable(Viewer):
             column_titles(findings),
             formatters=formatters,
             text_align=right,
+            header_align=right,
         )
         # The browser forgets the selection when the rows change, so it is sent again after them.
         self._table.selection = []
