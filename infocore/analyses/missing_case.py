@@ -1,7 +1,7 @@
 """One observed variable of a study: the runs that simulate it, the steps to score, and its benchmark."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from infocore.regression.benchmarks import (
     cross_predict,
     from_regressor,
 )
+from infocore.regression.features import Singles
 from infocore.regression.folds import Fold, purged_folds
 from infocore.settings.missing import PREDICTIONS, MissingSettings, OwnRegressor
 from infocore.study import Study
@@ -170,9 +171,8 @@ class Case:
             benchmark = (
                 from_regressor(choice.regressor) if isinstance(choice, OwnRegressor) else BENCHMARKS[choice]
             )
-            kept = np.array([values for name, values in forcings.items() if name != without])
-            check_size(len(kept) * benchmark.features(np.zeros((1, 1)), memory).size, self.observed.size)
-            features = benchmark.features(kept, memory)
+            kept = [values for name, values in forcings.items() if name != without]
+            features = checked_features(benchmark.features, kept, memory)
             label = f"Fitting the benchmark of {self.label}"
             return cross_predict(benchmark, features, self.observed, folds, seed=seed, size=size, label=label)
 
@@ -201,12 +201,14 @@ def out_of_sample(fits: Mapping[str, Predictions]) -> dict[str, Floats]:
     return {run: fit.out_of_sample for run, fit in fits.items()}
 
 
-def check_size(features: int, steps: int) -> None:
+def checked_features(make: Callable[[Floats, int], Singles], forcings: list[Floats], memory: int) -> Singles:
+    features, steps = len(forcings) * make(np.zeros((1, 1)), memory).size, forcings[0].size
     if features > MOST_FEATURES or features * steps > MOST_VALUES:
         raise InputError(
             f"The benchmark would have {features:,} features on {steps:,} steps, and the limits are "
             f"{MOST_FEATURES:,} features and {MOST_VALUES:,} values. Use fewer forcings or a shorter memory."
         )
+    return make(np.array(forcings), memory)
 
 
 def _scored_steps(study: Study, settings: MissingSettings, present: Flags) -> tuple[Flags, str]:
