@@ -156,7 +156,7 @@ def rank(options: argparse.Namespace) -> None:
             for _, row in result.to_dataframe().iterrows():
                 print(
                     f"{study.title or path}, {row['label']}, {name}: {row['benchmark']:.2f} nats, NSE "
-                    f"{row['benchmark_nse']:.2f} (the model: {row['captured']:.2f} nats, NSE {row['nse']:.2f})"
+                    f"{row['benchmark_nse']:.2f} (model: {row['captured']:.2f} nats, NSE {row['nse']:.2f})"
                 )
 
 

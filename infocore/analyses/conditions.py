@@ -81,8 +81,8 @@ def conditions_verdict(result: xr.Dataset) -> str:
     if result.sizes["rule"]:
         return result["words"].values[0].item()
     return (
-        f"No condition was confirmed under which the {result.attrs['run_label']} run is more often too low or "
-        f"too high in {result.attrs['label']}."
+        f"No condition was confirmed under which the {result.attrs['run_label']} run is more often too "
+        f"low or too high in {result.attrs['label']}."
     )
 
 

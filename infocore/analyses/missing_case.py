@@ -129,7 +129,7 @@ class Case:
 
     def folds(self, inputs: list[Floats]) -> list[Fold]:
         """Folds of the steps that have an observation and all the `inputs`."""
-        usable = np.isfinite([self.observed, *inputs]).all(axis=0)
+        usable = np.logical_and.reduce(np.isfinite([self.observed, *inputs]))
         if (count := int(usable.sum())) < LEAST_FITTED:
             raise InputError(
                 f"{self.label} is observed on {count} steps that have every forcing, and a benchmark needs "

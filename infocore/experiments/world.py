@@ -37,7 +37,7 @@ def weather(days: int, random: np.random.Generator) -> Floats:
     """
     record = leaf_river()
     starts = np.arange(0, days, _SPELL)
-    years = random.integers(len(record) // _YEAR, size=starts.size)
+    years = random.integers(int(len(record) / _YEAR), size=starts.size)
     drawn = starts % _YEAR + years * _YEAR + random.integers(-_SEASON, _SEASON + 1, starts.size)
     return record[(drawn.astype(int)[:, None] + np.arange(_SPELL)).ravel()[:days] % len(record)]
 

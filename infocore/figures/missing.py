@@ -63,7 +63,7 @@ def _draw_bars(axes: Axes, budget: xr.Dataset) -> None:
         (shared, captured - shared, _BEYOND),
     )
     for left, length, look in spans:
-        axes.barh(rows, np.nan_to_num(length), 0.66, np.nan_to_num(left), **look)  # type: ignore[arg-type]
+        axes.barh(rows, np.nan_to_num(length), 0.66, np.nan_to_num(left), **look)
     reach = missing - budget["low"].values, budget["high"].values - missing
     axes.errorbar(benchmark, rows, xerr=reach, fmt="D", color=LIGHT.ink, elinewidth=0.7)
     axes.set_yticks(rows, budget["run_label"].values)

@@ -36,7 +36,7 @@ def curves_figure(curves: Sequence[xr.Dataset]) -> Figure:
         axes = figure.add_subplot(rows, columns, index + 1)
         lines = _draw_curve(axes, curve)
         if index % columns == 0:
-            axes.set_ylabel("Missing information (nats)")
+            axes.set_ylabel("Missing (nats)")
     figure.suptitle(
         f"{curves[0].attrs['label']}, {curves[0].attrs['scored']}", x=0.01, ha="left", size="medium"
     )
@@ -60,7 +60,9 @@ def training_figure(curve: xr.Dataset, width: str = "single") -> Figure:
         line = curve.isel(run=position)
         axes.plot(x, line["captured"], label=line["run_label"].item(), **run_line(run, position))
     axes.set(title=curve.attrs["label"], xlabel="Training steps", ylabel="Information captured (nats)")
-    figure.legend(axes.lines, [line.get_label() for line in axes.lines], loc="outside lower center", ncols=2)
+    figure.legend(
+        axes.lines, [str(line.get_label()) for line in axes.lines], loc="outside lower center", ncols=2
+    )
     return figure
 
 
@@ -72,15 +74,18 @@ def _draw_curve(axes: Axes, curve: xr.Dataset) -> list[Any]:
     handles: list[Any] = []
     for position, run in enumerate(curve["run"].values):
         missing, low, high = (curve[name].values[position] for name in ("missing", "low", "high"))
-        look = run_line(run, position) | {"marker": "osD^v"[position % 5], "markersize": 2.2}
+        look: dict[str, Any] = run_line(run, position) | {"marker": "osD^v"[position % 5], "markersize": 2.2}
         if dimension in _CATEGORIES:
             shift = 0.6 * ((position + 0.5) / curve.sizes["run"] - 0.5)
             look["linestyle"] = "none"
             handles.append(
                 axes.errorbar(x + shift, missing, (missing - low, high - missing), elinewidth=0.7, **look)
             )
-        else:
+        elif position < 2:
             handles.append(draw_band(axes, x, missing, low, high, **look))
+        else:
+            # More than two bands hide each other.
+            handles.extend(axes.plot(x, missing, **look))
     return handles
 
 
@@ -110,7 +115,7 @@ def places(axes: Axes, along: xr.DataArray) -> Any:
     # Sizes and memories grow by a constant factor, so even steps make a logarithmic axis that can hold zero.
     texts = next((along[name].values for name in ("duration", "label") if name in along.coords), values)
     labels = [f"{text:,}" if along.name == "size" else str(text) for text in texts]
-    slant = (
+    slant: dict[str, Any] = (
         {"rotation": 25, "ha": "right", "rotation_mode": "anchor"}
         if max(map(len, labels)) * len(labels) > 28
         else {}

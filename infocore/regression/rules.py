@@ -13,7 +13,7 @@ from infocore.work import checkpoint
 
 MOST_RULES = 5
 SIGN_FLIPS = 19_999
-VIRTUAL_EVENTS = 2.0 ** np.arange(1, 11)
+VIRTUAL_EVENTS: Floats = np.exp2(np.arange(1.0, 11.0))
 
 
 @dataclass(frozen=True)
