@@ -34,9 +34,7 @@ class SpotpySetup:
         self.first = problem.first_step
         self.observed = problem.observed[self.first :, 0]
         self.declared = [
-            spotpy.parameter.Uniform(
-                item.name, item.lower, item.upper, minbound=item.lower, maxbound=item.upper
-            )
+            spotpy.parameter.Uniform(item.name, item.lower, item.upper, minbound=item.lower, maxbound=item.upper)
             for item in HYMOD.parameters
         ]
         self.runs, self.best = 0, np.inf
@@ -82,9 +80,7 @@ def main() -> None:
     problem = fitting_problem(prepared(HYMOD, read_run(LEAF_RIVER), settings), settings)
     start = time.perf_counter()
     calibrate(problem)
-    print(
-        f"The first calibration, which loads the compiled code, took {time.perf_counter() - start:.2f} s.\n"
-    )
+    print(f"The first calibration, which loads the compiled code, took {time.perf_counter() - start:.2f} s.\n")
     print("| Seed | infocore, s | RMSE | spotpy, s | RMSE | Its runs | Ratio |\n" + "|---" * 7 + "|")
     with threadpool_limits(1):
         for seed in range(1, arguments.seeds + 1):

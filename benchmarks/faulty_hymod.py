@@ -67,18 +67,14 @@ def _faulty_step(fault: int) -> Any:
 
 
 def _fault(kind: int, process: str, *changed: str) -> Fault:
-    return Fault(
-        replace(HYMOD, name=f"HyMod with faulty {process}", step=_faulty_step(kind)), process, changed
-    )
+    return Fault(replace(HYMOD, name=f"HyMod with faulty {process}", step=_faulty_step(kind)), process, changed)
 
 
 FAULTS = {
     "infiltration depends on intensity": _fault(INTENSITY, "infiltration", "soil", "quick_1", "slow"),
     "evaporation is stressed only when dry": _fault(STRESS, "evaporation", "soil"),
     "the split depends on wetness": _fault(WET_SPLIT, "split", "quick_1", "slow"),
-    "nonlinear quick tanks": _fault(
-        QUICK_POWER, "quick release", "quick_1", "quick_2", "quick_3", "streamflow"
-    ),
+    "nonlinear quick tanks": _fault(QUICK_POWER, "quick release", "quick_1", "quick_2", "quick_3", "streamflow"),
     "a nonlinear slow tank": _fault(SLOW_POWER, "slow release", "slow", "streamflow"),
 }
 

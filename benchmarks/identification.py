@@ -58,15 +58,11 @@ def twin(run: xr.Dataset, truth: Model, noise: str, seed: list[int]) -> xr.Datas
     draws = rng.standard_normal(len(flow))
     if noise == "persistent":
         draws = lfilter([0.6], [1.0, -0.8], draws)
-    return run.assign(
-        streamflow=("time", flow + 0.2 * draws if noise == "additive" else flow * np.exp(0.1 * draws))
-    )
+    return run.assign(streamflow=("time", flow + 0.2 * draws if noise == "additive" else flow * np.exp(0.1 * draws)))
 
 
 def twins(run: xr.Dataset, noise: str, trials: int) -> None:
-    print(
-        "| Fault | Trials | Ranked first | Any stands out | Evaluation, mean | Worst |\n" + "|---" * 6 + "|"
-    )
+    print("| Fault | Trials | Ranked first | Any stands out | Evaluation, mean | Worst |\n" + "|---" * 6 + "|")
     cases = [(name, fault.model, fault.process, trials) for name, fault in FAULTS.items()]
     for case, (name, truth, process, count) in enumerate([*cases, ("none", HYMOD, None, 3 * trials)]):
         first, stands_out, ratios = 0, 0, []
@@ -88,9 +84,7 @@ def main() -> None:
     parser.add_argument("--record", type=Path, default=LEAF_RIVER)
     parser.add_argument("--years", type=int, nargs="+", default=[1953, 1956, 1960], help="first water years")
     parser.add_argument("--noise", choices=NOISES, default=NOISES[0])
-    parser.add_argument(
-        "--trials", type=int, default=20, help="for each fault; three times as many with none"
-    )
+    parser.add_argument("--trials", type=int, default=20, help="for each fault; three times as many with none")
     arguments = parser.parse_args()
     if arguments.experiment == "river":
         river(read_run(arguments.record), arguments.years)

@@ -40,9 +40,7 @@ def hymod_run(days: int, random: Random) -> xr.Dataset:
     parameters = [random.uniform(item.lower, item.upper) for item in HYMOD.parameters]
     names = [*(store.name for store in HYMOD.stores), "streamflow"]
     values = np.column_stack([forcings, simulate(HYMOD, forcings, parameters, keep=names)])[world.WARM_UP :]
-    columns = {
-        name: ("time", column) for name, column in zip([*world.FORCINGS, *names], values.T, strict=True)
-    }
+    columns = {name: ("time", column) for name, column in zip([*world.FORCINGS, *names], values.T, strict=True)}
     return xr.Dataset(columns, {"time": pd.date_range("2000-01-01", periods=days)})
 
 
@@ -90,9 +88,7 @@ def recovered(study: ic.Study, inside: Flags) -> bool:
 
 
 def count(title: str, options: argparse.Namespace, trial: Callable[..., bool], *arguments: object) -> None:
-    hits = sum(
-        trial(*arguments, np.random.default_rng([options.seed, index])) for index in range(options.trials)
-    )
+    hits = sum(trial(*arguments, np.random.default_rng([options.seed, index])) for index in range(options.trials))
     print(f"{title}: {hits} of {options.trials}", flush=True)
 
 
@@ -173,9 +169,7 @@ def timing(options: argparse.Namespace) -> None:
     for days in options.days * 10 ** np.arange(3):
         long = true_model(options.days, 0.9, np.random.default_rng(options.seed)).runs
         steps = np.arange(days)
-        runs = {
-            name: run.isel(time=steps % options.days).assign_coords(time=steps) for name, run in long.items()
-        }
+        runs = {name: run.isel(time=steps % options.days).assign_coords(time=steps) for name, run in long.items()}
         repeated = ic.Study(**runs, forcings=world.FORCINGS)
         print(f"{days:,} steps: {min(seconds(repeated, seed=seed) for seed in (1, 2)):.2f} s", flush=True)
 

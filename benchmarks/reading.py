@@ -58,9 +58,7 @@ def main() -> None:
     parser.add_argument("--megabytes", type=float, default=100)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    print(
-        "| File | MB | pandas.read_csv, s | read_run, s | Ratio | Memory / size |\n|---|---|---|---|---|---|"
-    )
+    print("| File | MB | pandas.read_csv, s | read_run, s | Ratio | Memory / size |\n|---|---|---|---|---|---|")
     # Every task gets a new process, since a peak of memory cannot be reset.
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -70,8 +68,7 @@ def main() -> None:
         for kind, (variables, how) in KINDS.items():
             pool.apply(write, (path, options.megabytes, variables, how))
             (bare, _), (seconds, memory) = (
-                min(pool.apply(measure, (path, how, ours)) for _ in range(options.repeats))
-                for ours in (False, True)
+                min(pool.apply(measure, (path, how, ours)) for _ in range(options.repeats)) for ours in (False, True)
             )
             size = path.stat().st_size
             print(

@@ -66,9 +66,7 @@ def race(work: str, kind: str, size: int, ours: Callable[[], Any], peers: Calls,
     ours()
     own = best(ours)[0]
     times = {name: best(call)[0] for name, call in peers.items()}
-    others = ", ".join(
-        f"{name} {shown(seconds)}" for name, seconds in sorted(times.items(), key=lambda item: item[1])
-    )
+    others = ", ".join(f"{name} {shown(seconds)}" for name, seconds in sorted(times.items(), key=lambda item: item[1]))
     return work, kind, f"{size:,}", shown(own), others, f"{min(times.values()) / own:.1f}x", f"{target}x"
 
 
@@ -118,14 +116,8 @@ def network(sizes: tuple[int, ...]) -> Iterator[Row]:
             made = round(1 / ours().attrs["smallest_p"])
             codes = coded(inputs(kind, size, 10), ic.Binned().sized(size - 1, 3).bins or 0)
             shifted = [[np.roll(row, shift) for shift in range(0, size, size // 10)] for row in codes]
-            pairs = [
-                (x, y) for source, xs in enumerate(shifted) for y in np.delete(codes, source, 0) for x in xs
-            ]
-            peer = (
-                best(lambda pairs=pairs: [pyinform.transfer_entropy(x, y, k=1) for x, y in pairs])[0]
-                * made
-                / 10
-            )
+            pairs = [(x, y) for source, xs in enumerate(shifted) for y in np.delete(codes, source, 0) for x in xs]
+            peer = best(lambda pairs=pairs: [pyinform.transfer_entropy(x, y, k=1) for x, y in pairs])[0] * made / 10
             own = best(ours)[0]
             yield (
                 "Binned network",
@@ -159,11 +151,7 @@ def ksg(sizes: tuple[int, ...]) -> Iterator[Row]:
     for kind in KINDS:
         for work, count, size, target in (*cases, ("KSG, three conditions", 4, sizes[1], 5)):
             values = inputs(kind, size, count)
-            values += (
-                1e-4
-                * values.std(axis=1, keepdims=True)
-                * np.random.default_rng(0).standard_normal(values.shape)
-            )
+            values += 1e-4 * values.std(axis=1, keepdims=True) * np.random.default_rng(0).standard_normal(values.shape)
             values = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
             ours, peers = _ksg_calls(values)
             # npeet-plus and tigramite add noise of their own.
@@ -178,8 +166,7 @@ def scaling(sizes: tuple[int, ...]) -> Iterator[Row]:
     for kind in KINDS:
         for work, estimator, target in (("binned", ic.Binned(), 12), ("KSG", ic.KSG(), 16)):
             times = [
-                best(partial(ic.transfer_entropy, *inputs(kind, size, 2), estimator=estimator))[0]
-                for size in steps
+                best(partial(ic.transfer_entropy, *inputs(kind, size, 2), estimator=estimator))[0] for size in steps
             ]
             yield _growth(f"one {work} transfer entropy, {kind}", times, target)
     times = [best(_network("Gaussian", size, early_stopping=False, surrogates=199))[0] for size in steps]

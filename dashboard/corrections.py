@@ -38,18 +38,13 @@ def corrected(study: Study, read: pd.DataFrame, edited: pd.DataFrame, links: str
             variable = replace(variable, role=None if new.role == NO_ROLE else new.role)
         variables[new.name] = variable
     declared = (
-        study.links
-        if links == links_text(study)
-        else [as_link(line) for line in links.splitlines() if line.strip()]
+        study.links if links == links_text(study) else [as_link(line) for line in links.splitlines() if line.strip()]
     )
     return replace(
         recipe,
         forcings=[name for name, variable in variables.items() if variable.role == "forcing"],
         variables={name: _declared(name, variable) for name, variable in variables.items()},
-        links=[
-            (renamed.get(source, source), renamed.get(target, target)) for source, target in declared or ()
-        ]
-        or None,
+        links=[(renamed.get(source, source), renamed.get(target, target)) for source, target in declared or ()] or None,
     )
 
 
@@ -59,8 +54,6 @@ def _declared(name: str, variable: Variable) -> Variable:
 
 def _renaming(recipe: Recipe, run: str, old: str, new: str) -> Recipe:
     if run not in recipe.runs:
-        raise InputError(
-            f"{old} in {run} comes from another run's file. Change its label instead of its name."
-        )
+        raise InputError(f"{old} in {run} comes from another run's file. Change its label instead of its name.")
     in_file = next((name for name, given in recipe.runs[run].options.rename.items() if given == old), old)
     return recipe.with_options(run, {"rename": {in_file: new}})

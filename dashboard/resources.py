@@ -19,8 +19,6 @@ def samples() -> dict[str, Callable[[], Study]]:
     """A way to open each sample, by its title. All tabs share a sample, and so its results."""
     files = sorted(_ROOT.glob("sample_runs/*/study.toml"), key=lambda f: (f.parent.name != _FIRST_SAMPLE, f))
     return {
-        tomllib.loads(file.read_text("utf-8")).get("title", file.parent.name): cache(
-            partial(open_study, file)
-        )
+        tomllib.loads(file.read_text("utf-8")).get("title", file.parent.name): cache(partial(open_study, file))
         for file in files
     }

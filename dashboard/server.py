@@ -37,11 +37,7 @@ def serve(
             check_unused_sessions_milliseconds=2000,
         )
     except OSError as error:
-        fix = (
-            "Choose another with --port."
-            if error.errno == errno.EADDRINUSE
-            else "Check --address and --port."
-        )
+        fix = "Choose another with --port." if error.errno == errno.EADDRINUSE else "Check --address and --port."
         raise InputError(f"Cannot listen on {address}, port {port}: {error.strerror}. {fix}") from None
     # Bokeh says this, to no purpose, whenever the browser echoes a control that was added to the page.
     warnings.filterwarnings("ignore", "reference already known")

@@ -190,11 +190,7 @@ class State(param.Parameterized):
         earlier, self.shown = self.shown, request
         if request.name not in self.library:
             self.uploaded = request
-        if (
-            earlier is None
-            or earlier.study is not request.study
-            or display.quantity not in quantities(comparison)
-        ):
+        if earlier is None or earlier.study is not request.study or display.quantity not in quantities(comparison):
             display, link = default_display(study, comparison), None
         names = labels(comparison)
         if display.focus not in names:

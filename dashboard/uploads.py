@@ -77,8 +77,6 @@ class Uploads:
         """The uploaded study file's recipe, or else that of the file chosen for each of the `runs`."""
         if self.study_file:
             return uploaded_recipe(self.study_file, self.files)
-        sources = (
-            Source(self.files[runs[run]], name=runs[run]) if run in runs else None for run in MAIN_RUNS
-        )
+        sources = (Source(self.files[runs[run]], name=runs[run]) if run in runs else None for run in MAIN_RUNS)
         before, after, observed = sources
         return recipe_from_files(before, after, observed)

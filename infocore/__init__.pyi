@@ -1,4 +1,5 @@
 from .analyses.comparison import compare_networks as compare_networks
+from .analyses.conditions import failure_conditions as failure_conditions
 from .analyses.curves import lag_curves as lag_curves
 from .analyses.decomposition import decompose as decompose
 from .analyses.identification import identify as identify
@@ -6,6 +7,7 @@ from .analyses.missing import missing_information as missing_information
 from .analyses.network import process_network as process_network
 from .analyses.origins import locate_changes as locate_changes
 from .analyses.origins import rule_curves as rule_curves
+from .analyses.priors import model_information as model_information
 from .analyses.sensitivity import sensitivity as sensitivity
 from .analyses.when import link_by as link_by
 from .analyses.when import local_transfer as local_transfer

@@ -95,9 +95,7 @@ class _SerialAlgebra:
 _serial_algebra = _SerialAlgebra()
 
 
-def map_parallel(
-    function: Callable[[Item], Result], items: Iterable[Item], label: str | None = None
-) -> list[Result]:
+def map_parallel(function: Callable[[Item], Result], items: Iterable[Item], label: str | None = None) -> list[Result]:
     """`function` of each item, in order, with progress reported under `label`.
 
     The calling thread works too and the pool only joins in, so nested calls cannot deadlock and one

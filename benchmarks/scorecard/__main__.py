@@ -81,9 +81,7 @@ SECTIONS = {section.__name__: section for section in (false_links, power, change
 def main(sections: tuple[str, ...], seed: int, share: float, write: bool) -> None:
     def repeat(count: int, trial: Callable[..., Any], *case: Any) -> tuple[int, Floats]:
         count, key = max(round(count * share), 1), zlib.crc32(repr((trial.__name__, case)).encode())
-        results = map_parallel(
-            lambda index: trial(np.random.default_rng([seed, key, index]), *case), range(count)
-        )
+        results = map_parallel(lambda index: trial(np.random.default_rng([seed, key, index]), *case), range(count))
         return count, np.mean(results, axis=0)
 
     rows = []

@@ -29,9 +29,7 @@ class Planted(NamedTuple):
 
 @cache
 def leaf_river() -> pd.DataFrame:
-    return pd.read_csv(
-        Path(__file__).parents[2] / "sample_runs/leaf_river/leaf_river.csv", parse_dates=["date"]
-    )
+    return pd.read_csv(Path(__file__).parents[2] / "sample_runs/leaf_river/leaf_river.csv", parse_dates=["date"])
 
 
 def hymod_run(model: Model, weather: pd.DataFrame, parameters: Floats, warm_up: int = WARM_UP) -> xr.Dataset:
@@ -51,8 +49,7 @@ def noisy(run: xr.Dataset, rng: Generator, share: float, proportional: bool) -> 
     """Noise on every series: a `share` of each value, or of the series' standard deviation."""
     return run.map(
         lambda series: (
-            series
-            + share * (series if proportional else series.values.std()) * rng.standard_normal(series.size)
+            series + share * (series if proportional else series.values.std()) * rng.standard_normal(series.size)
         ),
         keep_attrs=True,
     )
@@ -62,8 +59,7 @@ def faulty_hymod(rng: Generator, fault: Fault, days: int, noise: float, proporti
     start = rng.integers(len(leaf_river()) - days - WARM_UP)
     weather, parameters = leaf_river()[start : start + days + WARM_UP], plausible_parameters(rng)
     before, after = (
-        noisy(hymod_run(model, weather, parameters), rng, noise, proportional)
-        for model in (HYMOD, fault.model)
+        noisy(hymod_run(model, weather, parameters), rng, noise, proportional) for model in (HYMOD, fault.model)
     )
     return Planted(ic.Study(before=before, after=after, links=HYMOD.links), set(fault.changed))
 

@@ -26,9 +26,7 @@ def null_pairs(rng: Generator, kind: str) -> tuple[float, float]:
     return np.mean(network["p"].values[pairs] < 0.05), np.mean(network["unresolved"].values[pairs] != "")
 
 
-def _among_others(
-    rng: Generator, size: int, gain: float, season: float = 0.0, memory: float = 0.5
-) -> xr.Dataset:
+def _among_others(rng: Generator, size: int, gain: float, season: float = 0.0, memory: float = 0.5) -> xr.Dataset:
     """A coupled pair and three bystanders, all with the same season."""
     columns = series.coupled(rng, size, gain, memory) | {name: series.red(rng, size, 0.5) for name in "abc"}
     cycles = (season * series.season(size, index) for index in range(len(columns)))
@@ -36,9 +34,7 @@ def _among_others(
 
 
 def weak_link(rng: Generator, season: float) -> bool:
-    return bool(
-        ic.process_network(_among_others(rng, TEN_YEARS, WEAK_GAIN, season))["significant"].loc["x", "y"]
-    )
+    return bool(ic.process_network(_among_others(rng, TEN_YEARS, WEAK_GAIN, season))["significant"].loc["x", "y"])
 
 
 def backward_link(rng: Generator) -> bool:
@@ -109,9 +105,7 @@ def coverage(rng: Generator, system: str) -> float:
     result = ic.compare_networks(COVERED[system](rng, int(rng.choice([THREE_YEARS, TEN_YEARS, 10_000]))))
     low, high, lag, estimator = (result[name].values for name in ("low", "high", "lag", "estimator"))
     links = zip(*np.nonzero(result["analysed"].values), strict=True)
-    return np.mean(
-        [low[at] <= _true_change(system, estimator[at], int(lag[at]))[at] <= high[at] for at in links]
-    )
+    return np.mean([low[at] <= _true_change(system, estimator[at], int(lag[at]))[at] <= high[at] for at in links])
 
 
 def planted_fault(rng: Generator, system: str, noise: float) -> tuple[bool, bool, float, bool]:

@@ -44,12 +44,8 @@ class Canvas:
         source = self._sources
         glow: Row = {"line_width": "width", "line_cap": "round", "line_join": "round"}
         self._halo = plot.multi_line("xs", "ys", line_alpha=0.3, source=source["halo"], **glow)
-        self._links = plot.multi_line(
-            "xs", "ys", line_alpha=0, hover_line_alpha=0.16, source=source["links"], **glow
-        )
-        plot.multi_line(
-            "xs", "ys", color="colour", line_width="width", line_dash="dashes", source=source["strokes"]
-        )
+        self._links = plot.multi_line("xs", "ys", line_alpha=0, hover_line_alpha=0.16, source=source["links"], **glow)
+        plot.multi_line("xs", "ys", color="colour", line_width="width", line_dash="dashes", source=source["strokes"])
         filled: Row = {"fill_color": "fill", "line_color": "edge", "line_width": "width"}
         plot.patches("xs", "ys", source=source["heads"], **filled)
         shapes = plot.patches("xs", "ys", source=source["shapes"], **filled)
@@ -57,9 +53,7 @@ class Canvas:
         place: Row = {"text_align": "align", "text_baseline": "middle", "angle": "angle"}
         plot.text("x", "y", "text", text_color="colour", source=source["texts"], **font, **place)
         self._ghost = plot.patches("xs", "ys", fill_alpha=0.2, line_dash="dashed", source=source["ghost"])
-        plot.add_tools(
-            HoverTool(renderers=[self._links, shapes], tooltips="@tip", line_policy="interp", limit=1)
-        )
+        plot.add_tools(HoverTool(renderers=[self._links, shapes], tooltips="@tip", line_policy="interp", limit=1))
 
     def holds(self, extent: tuple[Points, Points]) -> bool:
         corner, size = extent
@@ -97,9 +91,7 @@ class Canvas:
     def _set(self, name: str, rows: list[Row]) -> None:
         self._repaint.rows(self._sources[name], rows)
 
-    def _text(
-        self, x: float, y: float, text: str, colour: str, align: str = "center", angle: float = 0
-    ) -> Row:
+    def _text(self, x: float, y: float, text: str, colour: str, align: str = "center", angle: float = 0) -> Row:
         size = f"{FONT * _TEXT * self.zoom:.1f}px"
         return {
             "x": x,
@@ -111,47 +103,33 @@ class Canvas:
             "angle": np.radians(angle),
         }
 
-    def _add_arrows(
-        self, rows: dict[str, list[Row]], diagram: Diagram, theme: Theme, tips: dict[Any, str]
-    ) -> None:
+    def _add_arrows(self, rows: dict[str, list[Row]], diagram: Diagram, theme: Theme, tips: dict[Any, str]) -> None:
         angles = np.linspace(0, 2 * np.pi, 20)
         disc, badges = BADGE * np.c_[np.cos(angles), np.sin(angles)], []
         for arrow in diagram.arrows:
             mark, colour = arrow.mark, diagram.scale.colour(arrow.mark, theme)
             (source, target), width = mark.link, mark.width * self.zoom
-            rows["links"].append(
-                _path(arrow.path, width=width + 9, source=source, target=target, tip=tips[mark.link])
-            )
-            rows["strokes"].append(
-                _path(arrow.shaft, colour=colour, width=width, dashes=[4, 3] if mark.dashed else [])
-            )
+            rows["links"].append(_path(arrow.path, width=width + 9, source=source, target=target, tip=tips[mark.link]))
+            rows["strokes"].append(_path(arrow.shaft, colour=colour, width=width, dashes=[4, 3] if mark.dashed else []))
             rows["heads"].append(_path(arrow.head, fill=colour, edge=colour, width=0))
             if arrow.badge is not None:
                 badges.append(_path(arrow.badge + disc, fill=theme.paper, edge=colour, width=1.2))
                 rows["texts"].append(self._text(arrow.badge[0], arrow.badge[1] + 0.6, mark.sign, theme.ink))
         rows["heads"] += badges
 
-    def _add_nodes(
-        self, rows: dict[str, list[Row]], diagram: Diagram, theme: Theme, tips: dict[Any, str]
-    ) -> None:
+    def _add_nodes(self, rows: dict[str, list[Row]], diagram: Diagram, theme: Theme, tips: dict[Any, str]) -> None:
         for node in diagram.nodes:
             if node.ringed:
                 rows["heads"].append(_path(node.outline(RING), fill=None, edge=theme.reds[-1], width=2))
             fill, edge = (theme.paper, theme.grid) if node.faded else (theme.nodes[node.role], theme.muted)
             rows["shapes"].append(_path(node.outline(), fill=fill, edge=edge, width=1, tip=tips[node.name]))
-            rows["texts"].append(
-                self._text(node.x, node.y + 0.6, node.text, theme.quiet if node.faded else theme.ink)
-            )
+            rows["texts"].append(self._text(node.x, node.y + 0.6, node.text, theme.quiet if node.faded else theme.ink))
 
-    def _add_matrix(
-        self, rows: dict[str, list[Row]], matrix: Matrix, theme: Theme, tips: dict[Any, str]
-    ) -> None:
+    def _add_matrix(self, rows: dict[str, list[Row]], matrix: Matrix, theme: Theme, tips: dict[Any, str]) -> None:
         rows["strokes"] += [_path(line, colour=theme.grid, width=0.8, dashes=[]) for line in matrix.grid]
         for cell in matrix.cells:
             fill = matrix.fill(cell, theme)
-            rows["shapes"].append(
-                _path(cell.outline(), fill=fill, edge=fill, width=0, tip=tips[cell.mark.link])
-            )
+            rows["shapes"].append(_path(cell.outline(), fill=fill, edge=fill, width=0, tip=tips[cell.mark.link]))
             if cell.mark.sign:
                 rows["texts"].append(self._text(cell.x, cell.y, cell.mark.sign, readable_on(fill)))
         for label in matrix.labels:

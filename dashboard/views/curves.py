@@ -46,9 +46,7 @@ class CurvePlot:
         self._points = empty_source("x", "y", "low", "high", "colour", "name")
         self._zero = Span(location=0, dimension="width", line_width=1, level="underlay")
         self._ticker = FixedTicker(ticks=[])
-        plot = self._plot = bare_figure(
-            x_axis_type="log" if log else "linear", min_border=4, min_border_left=46
-        )
+        plot = self._plot = bare_figure(x_axis_type="log" if log else "linear", min_border=4, min_border_left=46)
         plot.patches(
             "band_x",
             "band_y",
@@ -59,9 +57,7 @@ class CurvePlot:
         )
         plot.multi_line("x", "y", color="colour", line_dash="dashes", line_width="width", source=self._lines)
         dots = plot.scatter("x", "y", color="colour", size=5, source=self._points)
-        plot.add_tools(
-            HoverTool(renderers=[dots], tooltips="@name: @y{0.000} nats (@low{0.000} to @high{0.000})")
-        )
+        plot.add_tools(HoverTool(renderers=[dots], tooltips="@name: @y{0.000} nats (@low{0.000} to @high{0.000})"))
         plot.add_layout(self._zero)
         plot.xaxis.update(ticker=self._ticker, formatter=NumeralTickFormatter(format="0,0.[00]"))
         plot.yaxis.axis_label = y_title

@@ -54,9 +54,7 @@ class DataView(Viewer):
             margin=(14, 20, 0, 0),
         )
         self._apply = mui.Button(label="Apply corrections", margin=(8, 10, 8, 0), on_click=self._correct)
-        self._download = Download(
-            self._study_file, label="study.toml", filename="study.toml", variant="outlined"
-        )
+        self._download = Download(self._study_file, label="study.toml", filename="study.toml", variant="outlined")
         follow(state, "findings", self._update)
 
     def __panel__(self) -> pn.Column:
@@ -78,9 +76,7 @@ class DataView(Viewer):
         rows["role"] = rows["role"].replace("", NO_ROLE)
         self._read = rows[list(_TITLES)]
         fill(self._table, self._read.copy(), _TITLES, editors=_EDITORS)
-        self._extent.show(
-            tag("p", f"{self._study.description} {found.period}."), tag("p", _HOW, class_="quiet")
-        )
+        self._extent.show(tag("p", f"{self._study.description} {found.period}."), tag("p", _HOW, class_="quiet"))
         left_out = [f"{run}: {name}: {reason}" for run, name, reason in found.left_out]
         analysed = self._state.findings.comparison.attrs.get("notes", "").splitlines()
         self._notes.show(*_listed("Notes", [*found.notes, *analysed]), *_listed("Left out", left_out))
@@ -93,9 +89,7 @@ class DataView(Viewer):
         def recipe() -> Recipe:
             if shown is None or read.empty:
                 raise InputError("The study is still being read. Try again when its table is filled.")
-            return replace(
-                corrected(shown.study, read, edited, links), network=shown.network, missing=shown.missing
-            )
+            return replace(corrected(shown.study, read, edited, links), network=shown.network, missing=shown.missing)
 
         return recipe
 
@@ -111,7 +105,5 @@ class DataView(Viewer):
 
 
 def _listed(title: str, lines: list[str]) -> list[str]:
-    items = tag(
-        "ul", *(tag("li", line) for line in lines), class_="quiet", style="max-height: 200px; overflow: auto"
-    )
+    items = tag("ul", *(tag("li", line) for line in lines), class_="quiet", style="max-height: 200px; overflow: auto")
     return [tag("h2", title), items] if lines else []

@@ -34,9 +34,7 @@ class _Evidence(Viewer):
     def _say(self, title: str, kind: str, meaning: str, sentence: str, curves: list[Curve]) -> None:
         key = (line_item(curve.name, curve.colour, 2, tuple(dash_pattern(curve.dashes))) for curve in curves)
         heading = tag("h2", title, tag("span", f" {kind}"), title=f"{title}. {meaning}")
-        self._words.show(
-            heading, tag("p", sentence, class_="quiet", style="margin-bottom: 3px"), legend(*key)
-        )
+        self._words.show(heading, tag("p", sentence, class_="quiet", style="margin-bottom: 3px"), legend(*key))
 
     def _run_curves(self, values: xr.Dataset, quantity: str) -> list[Curve]:
         rows = {run: values.sel(run=run) for run in RUN_COLOURS if run in values["run"]}

@@ -54,9 +54,7 @@ class ExportDialog(Viewer):
         super().__init__()
         self._state = state
         self.button = bar_button("Export", self._open)
-        self._dialog = mui.Dialog(
-            title="Export", show_close_button=True, close_on_click=True, width_option="xs"
-        )
+        self._dialog = mui.Dialog(title="Export", show_close_button=True, close_on_click=True, width_option="xs")
         self.button.disabled = True
         follow(state, "findings", lambda: setattr(self.button, "disabled", False))
 
@@ -76,9 +74,7 @@ class ExportDialog(Viewer):
     def _open(self) -> None:
         if not self._dialog.objects:
             self._build()
-        exports = (
-            export for export in (*EXPORTS, _REPORT) if export.offered(self._state.findings, self._shown())
-        )
+        exports = (export for export in (*EXPORTS, _REPORT) if export.offered(self._state.findings, self._shown()))
         self._what.options = {export.title: export for export in exports}
         self._offer()
         self._dialog.open = True
@@ -93,9 +89,7 @@ class ExportDialog(Viewer):
 
     def _shown(self) -> Presentation:
         state = self._state
-        return Presentation(
-            display=state.display, link=state.link, width=self._width.value, dpi=self._dpi.value
-        )
+        return Presentation(display=state.display, link=state.link, width=self._width.value, dpi=self._dpi.value)
 
     def _prepare(self) -> Callable[[], bytes]:
         export, arguments = self._what.value, (self._state.findings, self._shown(), [self._format.value])

@@ -117,9 +117,7 @@ class Filters(Viewer):
             return {"options": _SEASONS | own, "value": season or "all", "disabled": undated}
 
         widget = mui.Select(label="Season", options=_SEASONS, **_FIELD)
-        return self._setting(
-            widget, "network", "season", show, lambda season: "" if season == "all" else season
-        )
+        return self._setting(widget, "network", "season", show, lambda season: "" if season == "all" else season)
 
     def _variables(self, analysis: str, name: str, label: str) -> Any:
         """The choice counts once the list closes, since one variable alone makes no network."""
@@ -145,9 +143,7 @@ class Filters(Viewer):
 
     def _estimator(self, analysis: str) -> list[Any]:
         kind = mui.Select(label="Estimator", options=list(ESTIMATORS), **_FIELD)
-        options = mui.TextInput(
-            label="Its options", description="Such as bins=6, edges=width or k=4.", **_FIELD
-        )
+        options = mui.TextInput(label="Its options", description="Such as bins=6, edges=width or k=4.", **_FIELD)
         return [
             self._setting(kind, analysis, "estimator", lambda text: {"value": text.partition(":")[0]}, str),
             self._setting(

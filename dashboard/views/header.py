@@ -32,9 +32,7 @@ class Progress(Viewer):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self._text = Text(
-            width=230, height=26, sizing_mode="fixed", align="center", styles={"color": "white"}
-        )
+        self._text = Text(width=230, height=26, sizing_mode="fixed", align="center", styles={"color": "white"})
         self._stop = bar_button("Stop", state.stop)
         self._stop.visible = False
         follow(state, "progress", self._update)
@@ -46,9 +44,7 @@ class Progress(Viewer):
             return
         stage, fraction = self._state.progress
         bar = tag("div", tag("i", style=f"width: {max(fraction, 0.03):.0%}"))
-        self._text.show(
-            tag("div", tag("p", f"{stage}…", class_="line"), bar, class_="progress", role="status")
-        )
+        self._text.show(tag("div", tag("p", f"{stage}…", class_="line"), bar, class_="progress", role="status"))
 
     def __panel__(self) -> pn.Row:
         return pn.Row(pn.HSpacer(), self._text.pane, self._stop, sizing_mode="stretch_width", align="center")

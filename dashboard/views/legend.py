@@ -15,15 +15,11 @@ def legend(*items: Html) -> Html:
 
 def line_item(text: str, colour: str, width: float = 2, dashes: tuple[int, ...] = ()) -> Html:
     pattern = " ".join(map(str, dashes)) or "none"
-    return _item(
-        text, 20, tag("path", d="M-10 0H10", stroke=colour, stroke_width=width, stroke_dasharray=pattern)
-    )
+    return _item(text, 20, tag("path", d="M-10 0H10", stroke=colour, stroke_width=width, stroke_dasharray=pattern))
 
 
 def network_legend(entries: list[Entry], scale: Scale, theme: Theme, zoom: float) -> Html:
-    ramp = tag(
-        "i", class_="ramp", style=f"background: linear-gradient(90deg, {', '.join(scale.ramp(theme))})"
-    )
+    ramp = tag("i", class_="ramp", style=f"background: linear-gradient(90deg, {', '.join(scale.ramp(theme))})")
     bar = tag("span", scale.title, tag("span", "0", style="margin-left: 4px"), ramp, f"{scale.ticks[-1]:g}")
     return legend(bar, *(_entry(entry, scale, theme, zoom) for entry in entries))
 
@@ -31,14 +27,10 @@ def network_legend(entries: list[Entry], scale: Scale, theme: Theme, zoom: float
 def _entry(entry: Entry, scale: Scale, theme: Theme, zoom: float) -> Html:
     if entry.symbol in ("+", "−"):
         disc = tag("circle", r=6, fill="none", stroke=scale.ramp(theme)[2], stroke_width=1.2)
-        sign = tag(
-            "path", d="M-3 0H3" + "M0 -3V3" * (entry.symbol == "+"), stroke=theme.ink, stroke_width=1.2
-        )
+        sign = tag("path", d="M-3 0H3" + "M0 -3V3" * (entry.symbol == "+"), stroke=theme.ink, stroke_width=1.2)
         return _item(entry.text, 12, disc, sign)
     if entry.symbol in ROLES:
-        return _item(
-            entry.text, 22, _shape(outline(entry.symbol, 22, 12), theme.nodes[entry.symbol], theme.muted)
-        )
+        return _item(entry.text, 22, _shape(outline(entry.symbol, 22, 12), theme.nodes[entry.symbol], theme.muted))
     if entry.symbol == "ring":
         return _item(entry.text, 22, _shape(outline("flux", 22, 12), "none", theme.reds[-1], 2))
     if entry.symbol == "cell":
@@ -53,6 +45,4 @@ def _shape(points: np.ndarray, fill: str, edge: str, width: float = 0.9) -> Html
 
 
 def _item(text: str, width: int, *drawing: Html) -> Html:
-    return tag(
-        "span", tag("svg", *drawing, width=width, height=12, viewBox=f"{-width / 2} -6 {width} 12"), text
-    )
+    return tag("span", tag("svg", *drawing, width=width, height=12, viewBox=f"{-width / 2} -6 {width} 12"), text)

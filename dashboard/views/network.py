@@ -88,9 +88,7 @@ class NetworkView(Viewer):
         self._drawn = self._state.shown_links()
         self._geometry = (matrix if display.layout == "matrix" else diagram)(comparison, display)
         around = f" at {labels(comparison)[display.focus]}" if display.focus else ""
-        self._title.show(
-            tag("h2", "Network ", tag("span", shown_sentence(comparison, display), around), title=LIMIT)
-        )
+        self._title.show(tag("h2", "Network ", tag("span", shown_sentence(comparison, display), around), title=LIMIT))
         self._draw()
 
     def _resized(self, attr: str, old: object, new: int) -> None:
@@ -113,11 +111,7 @@ class NetworkView(Viewer):
         if geometry.marks:
             self._legend.show(network_legend(entries, geometry.scale, theme, self._canvas.zoom))
         else:
-            hint = (
-                "Click the background to show all."
-                if self._state.display.focus
-                else "Turn off “Significant only”."
-            )
+            hint = "Click the background to show all." if self._state.display.focus else "Turn off “Significant only”."
             self._legend.show(tag("p", f"No link passes the filters. {hint}", class_="quiet"))
 
     def _tips(self, geometry: Diagram | Matrix) -> dict[Any, str]:

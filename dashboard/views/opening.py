@@ -51,12 +51,8 @@ class OpenDialog(Viewer):
         self._state = state
         self.button = bar_button("Open files", self._open)
         label = "Choose or drop files"
-        chooser = StreamedFileInput(
-            label=label, uploaded_label=label, multiple=True, max_total_file_size=MOST_BYTES
-        )
-        chooser.param.update(
-            variant="outlined", sizing_mode="stretch_width", margin=(10, 0), sx={"padding": "18px"}
-        )
+        chooser = StreamedFileInput(label=label, uploaded_label=label, multiple=True, max_total_file_size=MOST_BYTES)
+        chooser.param.update(variant="outlined", sizing_mode="stretch_width", margin=(10, 0), sx={"padding": "18px"})
         chooser.piece, chooser.ended = self._receive, self._received
         self._roles, self._questions = (pn.Column(sizing_mode="stretch_width") for _ in range(2))
         self._status = Text(margin=(4, 0))
@@ -112,16 +108,12 @@ class OpenDialog(Viewer):
     def _role(self, run: str) -> mui.Select:
         def choose(event: Any) -> None:
             """A file that already is another run changes places with this one."""
-            swapped = {
-                other: self._runs.get(run, _NONE) for other, name in self._runs.items() if name == event.new
-            }
+            swapped = {other: self._runs.get(run, _NONE) for other, name in self._runs.items() if name == event.new}
             runs = self._runs | swapped | {run: event.new}
             self._assign({run: name for run, name in runs.items() if name in self._uploads.files})
 
         options = [_NONE, *self._uploads.files]
-        select = mui.Select(
-            label=run.capitalize(), options=options, value=self._runs.get(run, _NONE), **_FIELD
-        )
+        select = mui.Select(label=run.capitalize(), options=options, value=self._runs.get(run, _NONE), **_FIELD)
         select.param.watch(choose, "value")
         return select
 
@@ -159,9 +151,7 @@ class OpenDialog(Viewer):
         self._study, extent = reading
         notes = tag("ul", *(tag("li", note) for note in self._study.notes), class_="quiet")
         self._status.show(tag("p", extent), notes)
-        self._forcings.param.update(
-            options=list(self._study.variables), value=list(self._study.forcings), visible=True
-        )
+        self._forcings.param.update(options=list(self._study.variables), value=list(self._study.forcings), visible=True)
         self._analyse.disabled = False
 
     def _confirm(self, _: object) -> None:
@@ -180,7 +170,6 @@ class OpenDialog(Viewer):
 
 def _with_forcings(recipe: Recipe, forcings: list[str]) -> Recipe:
     variables = {
-        name: replace(known, role=None) if name in forcings else known
-        for name, known in recipe.variables.items()
+        name: replace(known, role=None) if name in forcings else known for name, known in recipe.variables.items()
     }
     return replace(recipe, forcings=forcings, variables=variables)

@@ -48,16 +48,12 @@ def compare_networks(study: Study, settings: NetworkSettings | None = None) -> x
 def compare(scope: Scope) -> xr.Dataset:
     findings = map_transfers(scope, _examine, label="Testing links")
     if not any(finding.values for finding in findings):
-        raise InputError(
-            f"No link has enough samples. {findings[0].unresolved} Fill gaps or widen the period."
-        )
+        raise InputError(f"No link has enough samples. {findings[0].unresolved} Fill gaps or widen the period.")
     alpha = scope.settings.alpha
     columns: dict[str, Any] = {run: [each.values.get(run, np.nan) for each in findings] for run in RUNS}
     columns |= _changes(findings, alpha)
     for run in RUNS:
-        columns[f"{run}_p"] = np.array(
-            [each.tests[run].p if run in each.tests else np.nan for each in findings]
-        )
+        columns[f"{run}_p"] = np.array([each.tests[run].p if run in each.tests else np.nan for each in findings])
         columns[f"{run}_q"] = q_values(columns[f"{run}_p"])
     passed = np.any([columns[f"{run}_q"] <= alpha for run in RUNS], axis=0)
     for finding, link, significant in zip(findings, scope.links, passed, strict=True):
@@ -93,9 +89,7 @@ def _examine(transfer: Transfer) -> _Finding:
         effective_samples=transfer.effective_samples,
         estimator=str(transfer.frame.estimator),
         null=transfer.frame.calendar.null,
-        caveat=transfer.caveat(lag).replace(
-            CONSTANT, "One end is constant in a run, so no information passes there."
-        ),
+        caveat=transfer.caveat(lag).replace(CONSTANT, "One end is constant in a run, so no information passes there."),
     )
 
 
@@ -119,7 +113,5 @@ def _doubt(finding: _Finding, significant: bool, directed: bool) -> str:
             "Use more surrogates, a longer record, or fewer lags or variables."
         )
     if finding.effective_samples < LEAST_EFFECTIVE_SAMPLES:
-        return (
-            "Both ends vary so slowly that the record holds too few independent samples to rule a link out."
-        )
+        return "Both ends vary so slowly that the record holds too few independent samples to rule a link out."
     return ""

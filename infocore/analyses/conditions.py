@@ -52,10 +52,7 @@ def failure_conditions(
     conditions = [[*(_condition(clause, names) for clause in item.rule), ""] for item in findings]
     openings = [_condition_words(case, run, item.rule, names) for item in findings]
     texts = {
-        "words": [
-            f"{text}: {_failure_words(case, run, item)}."
-            for text, item in zip(openings, findings, strict=True)
-        ],
+        "words": [f"{text}: {_failure_words(case, run, item)}." for text, item in zip(openings, findings, strict=True)],
         "condition": openings,
         "first": [pair[0] for pair in conditions],
         "second": [pair[1] for pair in conditions],
@@ -89,11 +86,7 @@ def conditions_verdict(result: xr.Dataset) -> str:
 def _rule_variables(case: Case, run: str) -> list[str]:
     """The forcings and the run's stores; where no store is declared, whatever has no role."""
     study = case.study
-    roles = {
-        str(name): study.variables[str(name)].role
-        for name in study.runs[run].data_vars
-        if name != case.variable
-    }
+    roles = {str(name): study.variables[str(name)].role for name in study.runs[run].data_vars if name != case.variable}
     role = "store" if "store" in roles.values() else None
     names = sorted({*study.forcings, *(name for name in roles if roles[name] == role)})
     if not names:
@@ -115,13 +108,9 @@ def _virtual_failures(case: Case, run: str, steps: Flags) -> Floats | None:
     if (other := case.settings.virtual_run) is None:
         return None
     if other == run or other not in case.simulated:
-        raise InputError(
-            f"virtual_run cannot be {other!r}. Name a run other than {run} that simulates {case.label}."
-        )
+        raise InputError(f"virtual_run cannot be {other!r}. Name a run other than {run} that simulates {case.label}.")
     truth = case.simulated[other][steps]
-    return np.where(
-        np.isnan(truth), np.nan, _failures(case.simulated[run][steps], truth, case.settings.tolerance)
-    )
+    return np.where(np.isnan(truth), np.nan, _failures(case.simulated[run][steps], truth, case.settings.tolerance))
 
 
 def _number(value: float) -> str:

@@ -17,9 +17,7 @@ from infocore.study import Study
 PARTS = ("redundant", "unique_first", "unique_second", "synergistic", "total")
 
 
-def decompose(
-    study: Study, sources: Sequence[str], target: str, settings: NetworkSettings | None = None
-) -> xr.Dataset:
+def decompose(study: Study, sources: Sequence[str], target: str, settings: NetworkSettings | None = None) -> xr.Dataset:
     """The transfer from two `sources` together, split into parts: `information`, `low`, `high` over (run, part).
 
     The redundant part is the smaller of their two transfers, so the weaker source has no unique part. The
@@ -51,9 +49,7 @@ def decompose(
 
     def parts(table: np.ndarray) -> list[Estimate]:
         first, second, both = (
-            information_estimate(
-                table[:, columns], table[:, 0], table[:, 3:], blocks=blocks, estimator=estimator
-            )
+            information_estimate(table[:, columns], table[:, 0], table[:, 3:], blocks=blocks, estimator=estimator)
             for columns in ([1], [2], [1, 2])
         )
         weaker, stronger = sorted((first, second), key=lambda each: each.value)

@@ -37,9 +37,7 @@ def increments(values: Floats) -> Floats:
 
     Steps that are equal but for rounding then stay equal, whatever the units.
     """
-    return np.rint(
-        (values - delayed(values, 1, np.nan)) / ((np.nanmax(values) - np.nanmin(values)) or 1.0) * 2.0**32
-    )
+    return np.rint((values - delayed(values, 1, np.nan)) / ((np.nanmax(values) - np.nanmin(values)) or 1.0) * 2.0**32)
 
 
 def future_of(scope: Scope, run: str, name: str) -> Floats:
@@ -112,9 +110,7 @@ class Frame:
             values, seed = self.scope.values[run][name], self.scope.seed(name)
             prepared = prepare_at(self.estimator, values, self._sources, seed)
             stand_in = np.zeros_like(prepared)
-            stand_in[self._sources] = self.calendar.stand_in(
-                values[self._sources], prepared[self._sources], seed
-            )
+            stand_in[self._sources] = self.calendar.stand_in(values[self._sources], prepared[self._sources], seed)
             return prepared, stand_in
 
         return self._once(("source", run, name), make)
@@ -142,14 +138,10 @@ class Frame:
         values = self.scope.values[run]
         ends = np.array([values[link.source][rows - lag], values[link.target][rows]])
         ends -= ends[:, :1].copy()
-        fitted = smooth.explained(
-            smooth.surface([each[rows] for each in self._given(run, link.target)]), ends
-        )
+        fitted = smooth.explained(smooth.surface([each[rows] for each in self._given(run, link.target)]), ends)
         left = ends - fitted
         source, future, given = (self.estimator.prepare(each) for each in (*left, fitted[1]))
-        stand_in = Calendar(rows, self.scope.cycles.day, self.scope.cycles.year).stand_in(
-            left[0], source, seed
-        )
+        stand_in = Calendar(rows, self.scope.cycles.day, self.scope.cycles.year).stand_in(left[0], source, seed)
         return Trial(source, [future], [given]), Trial(stand_in, [future], [given])
 
     def _given(self, run: str, target: str) -> list[Floats]:

@@ -100,9 +100,7 @@ def identify(
         "assimilated": given.labelled(assimilated),
         "identified": given.labelled(identified),
     }
-    alternatives = [
-        given.labelled(simulate(model, given.forcings, other)) for other in problem.parameters(others)
-    ]
+    alternatives = [given.labelled(simulate(model, given.forcings, other)) for other in problem.parameters(others)]
     uncertainty = parameter_uncertainty(problem, calibration, seed)
     return Identification(
         study=_study(given, problem.names, stages, alternatives, title),
@@ -123,12 +121,8 @@ def _observations(data: xr.Dataset | pd.DataFrame | Study) -> xr.Dataset:
         raise InputError("Identification needs observations. Give the study an observed run.")
     if data.remove_cycles:
         raise InputError("A model cannot be run on anomalies. Use the study without remove_cycles.")
-    forcings = {
-        name: run[name] for run in reversed(data.runs.values()) for name in data.forcings if name in run
-    }
-    return data.observed.assign(
-        {name: values for name, values in forcings.items() if name not in data.observed}
-    )
+    forcings = {name: run[name] for run in reversed(data.runs.values()) for name in data.forcings if name in run}
+    return data.observed.assign({name: values for name, values in forcings.items() if name not in data.observed})
 
 
 def _study(

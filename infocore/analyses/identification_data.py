@@ -121,9 +121,7 @@ def _evaluation(time: xr.DataArray, calibration: Flags, settings: Identification
         return later if settings.evaluate is None and later.any() else ~calibration
     chosen = timeaxis.in_period(time, str(settings.evaluate))
     if (chosen & calibration).any():
-        raise InputError(
-            f"The evaluation period {settings.evaluate} overlaps calibration. Choose other steps."
-        )
+        raise InputError(f"The evaluation period {settings.evaluate} overlaps calibration. Choose other steps.")
     return chosen
 
 

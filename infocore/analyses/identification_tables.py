@@ -26,9 +26,7 @@ def skill_table(data: Data, stages: Mapping[str, xr.Dataset]) -> xr.Dataset:
     observed = observed.where(periods & np.isfinite(observed))
     mse = ((simulated - observed) ** 2).mean("time")
     variance = ((observed - observed.mean("time")) ** 2).mean("time")
-    table = xr.Dataset(
-        {"mse": mse, "nse": 1 - mse / variance.where(variance > 0), "samples": observed.count("time")}
-    )
+    table = xr.Dataset({"mse": mse, "nse": 1 - mse / variance.where(variance > 0), "samples": observed.count("time")})
     quantities = [data.model.variables[data.model.column(name)] for name in names]
     return (
         table.drop_attrs()
@@ -49,9 +47,7 @@ def process_table(model: Model, ranking: Ranking) -> xr.Dataset:
     return table.isel(process=np.argsort(-ranking.removed, kind="stable"))
 
 
-def parameter_table(
-    problem: Problem, position: Floats, others: Floats, uncertainty: Uncertainty
-) -> xr.Dataset:
+def parameter_table(problem: Problem, position: Floats, others: Floats, uncertainty: Uncertainty) -> xr.Dataset:
     """Over parameter: value, error, error_if_independent, at_bound and each equally good set."""
     declared = problem.model.parameters
     ranges = np.array([item.upper - item.lower for item in declared])
@@ -95,10 +91,7 @@ def rule_table(problem: Problem, parameters: Floats, corrections: Corrections) -
             points[:, index, position] = _band_means(np.array([levels, fraction, corrected]), available)
     dims = ("process", "input", "point")
     return xr.Dataset(
-        {
-            name: (dims, values)
-            for name, values in zip(("level", "original", "corrected"), points, strict=True)
-        },
+        {name: (dims, values) for name, values in zip(("level", "original", "corrected"), points, strict=True)},
         {
             "process": np.array([process.name for process in processes], str),
             "share": ("process", np.array([process.share for process in processes], str)),

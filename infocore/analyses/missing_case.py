@@ -161,16 +161,12 @@ class Case:
         memory = self.memory if memory is None else memory
         return {run: self._fit(self.forcings(run), size, memory, without) for run in self.simulated}
 
-    def _fit(
-        self, forcings: dict[str, Floats], size: int | None, memory: int, without: str | None
-    ) -> Predictions:
+    def _fit(self, forcings: dict[str, Floats], size: int | None, memory: int, without: str | None) -> Predictions:
         choice, seed = self.settings.benchmark, self.settings.seed
 
         def fit() -> Predictions:
             folds = self.folds(list(forcings.values()))
-            benchmark = (
-                from_regressor(choice.regressor) if isinstance(choice, OwnRegressor) else BENCHMARKS[choice]
-            )
+            benchmark = from_regressor(choice.regressor) if isinstance(choice, OwnRegressor) else BENCHMARKS[choice]
             kept = [values for name, values in forcings.items() if name != without]
             features = checked_features(benchmark.features, kept, memory)
             label = f"Fitting the benchmark of {self.label}"
@@ -187,13 +183,9 @@ class Case:
             return runs[name][self.variable].values
         columns = [column for column in self.study.variables if column != self.variable]
         if name not in columns:
-            raise unknown(
-                "run or column of predictions", name, [*model_runs(self.study, self.settings), *columns]
-            )
+            raise unknown("run or column of predictions", name, [*model_runs(self.study, self.settings), *columns])
         if len([item for item in scored_variables(self.study, self.settings) if item != name]) > 1:
-            raise InputError(
-                f"The column {name!r} predicts one variable. Say which with the setting variables."
-            )
+            raise InputError(f"The column {name!r} predicts one variable. Say which with the setting variables.")
         return series(self.study, name)
 
 

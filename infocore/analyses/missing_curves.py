@@ -56,9 +56,7 @@ def training_curve(
     return _finished(case, curve, "size", "Training steps", added)
 
 
-def memory_curve(
-    study: Study, variable: str | None = None, settings: MissingSettings | None = None
-) -> xr.Dataset:
+def memory_curve(study: Study, variable: str | None = None, settings: MissingSettings | None = None) -> xr.Dataset:
     """Against `memory`, the number of steps back that the benchmark sees. `duration` is that in words."""
     case = Case(study, variable, settings)
     memories = sorted({0, *(case.memory // 4**power for power in range(6))})
@@ -69,9 +67,7 @@ def memory_curve(
     return _finished(case, curve, "memory", "Memory of the forcings")
 
 
-def forcing_curve(
-    study: Study, variable: str | None = None, settings: MissingSettings | None = None
-) -> xr.Dataset:
+def forcing_curve(study: Study, variable: str | None = None, settings: MissingSettings | None = None) -> xr.Dataset:
     """Against `left_out`, the forcing that the benchmark is denied; "" is none, and `label` names each.
 
     `loss`, from `loss_low` to `loss_high`, is the information that only that forcing gives the benchmark.
@@ -87,38 +83,28 @@ def forcing_curve(
         benchmarks = out_of_sample(case.fits(without=name or None))
         columns.append(scores(case, benchmarks))
         for run, score in columns[-1].items():
-            score["loss"], score["loss_low"], score["loss_high"] = _band(
-                case, whole[run], steps[run], benchmarks[run]
-            )
+            score["loss"], score["loss_low"], score["loss_high"] = _band(case, whole[run], steps[run], benchmarks[run])
     labels = [study.variables[name].label if name else "None" for name in names]
     curve = stacked(case, "left_out", names, columns).assign_coords(label=("left_out", labels))
     return _finished(case, curve, "left_out", "Forcing left out", ("loss", "loss_low", "loss_high"))
 
 
-def time_curve(
-    study: Study, variable: str | None = None, settings: MissingSettings | None = None
-) -> xr.Dataset:
+def time_curve(study: Study, variable: str | None = None, settings: MissingSettings | None = None) -> xr.Dataset:
     """In overlapping windows, against `time`, their middle. `period` is each window as a setting."""
     case = Case(study, variable, settings)
     spans = windows(case)
-    curve = _in_parts(
-        case, "time", [(start + end) // 2 for start, end in spans], (inside(case, s) for s in spans)
-    )
+    curve = _in_parts(case, "time", [(start + end) // 2 for start, end in spans], (inside(case, s) for s in spans))
     return _finished(case, dated(case, curve, spans), "time", "Time")
 
 
-def season_curve(
-    study: Study, variable: str | None = None, settings: MissingSettings | None = None
-) -> xr.Dataset:
+def season_curve(study: Study, variable: str | None = None, settings: MissingSettings | None = None) -> xr.Dataset:
     """Against `season`, whose names are those that the setting takes."""
     case = Case(study, variable, settings)
     curve = _in_parts(case, "season", SEASONS, [timeaxis.in_season(study.time, season) for season in SEASONS])
     return _finished(case, curve, "season", "Season")
 
 
-def quantile_curve(
-    study: Study, variable: str | None = None, settings: MissingSettings | None = None
-) -> xr.Dataset:
+def quantile_curve(study: Study, variable: str | None = None, settings: MissingSettings | None = None) -> xr.Dataset:
     """Within classes of the observed value, against `percentile`, their middle.
 
     `lower` and `upper` bound each class, and `label` gives its percentiles. Equal values share a class.
@@ -159,15 +145,10 @@ def windows(case: Case) -> list[tuple[int, int]]:
     steps = np.flatnonzero(case.steps)
     span = int(steps[-1] - steps[0] + 1)
     year = timeaxis.cycles(case.study.time).year or np.inf
-    width = max(
-        year if span >= 3 * year else span / 4, 1.5 * LEAST_SCORED * span / steps.size, span / MOST_WINDOWS
-    )
+    width = max(year if span >= 3 * year else span / 4, 1.5 * LEAST_SCORED * span / steps.size, span / MOST_WINDOWS)
     width = min(round(width), span)
     count = min(4 * (span - width) // width + 1, MOST_WINDOWS)
-    return [
-        (start, start + width - 1)
-        for start in np.linspace(steps[0], steps[-1] + 1 - width, count).astype(int)
-    ]
+    return [(start, start + width - 1) for start in np.linspace(steps[0], steps[-1] + 1 - width, count).astype(int)]
 
 
 def inside(case: Case, span: tuple[int, int]) -> Flags:
@@ -191,9 +172,7 @@ def _in_parts(case: Case, dimension: str, labels: Sequence[Any], parts: Iterable
     return stacked(case, dimension, labels, [scores(case, benchmarks, part) for part in parts])
 
 
-def _band(
-    case: Case, predicted: Floats, steps: Flags, less: Floats | None = None
-) -> tuple[float, float, float]:
+def _band(case: Case, predicted: Floats, steps: Flags, less: Floats | None = None) -> tuple[float, float, float]:
     """What `predicted` captures, beyond what `less` does, with its interval."""
     steps = steps & np.isfinite(predicted)
     if not can_score(case, steps):
@@ -204,9 +183,7 @@ def _band(
     return estimate.value, *estimate.interval(1 - case.settings.alpha)
 
 
-def _finished(
-    case: Case, curve: xr.Dataset, dimension: str, title: str, nats: Iterable[str] = ()
-) -> xr.Dataset:
+def _finished(case: Case, curve: xr.Dataset, dimension: str, title: str, nats: Iterable[str] = ()) -> xr.Dataset:
     curve[dimension].attrs["long_name"] = title
     facts = {"variable": case.variable, "label": case.label, "scored": case.scored, "dimension": dimension}
     return described(curve, case.settings, (*NATS, *nats), **facts)

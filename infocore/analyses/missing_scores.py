@@ -38,18 +38,14 @@ def can_score(case: Case, steps: Flags) -> bool:
     return bool(steps.sum() >= LEAST_SCORED and np.ptp(case.observed[steps]) > 0)
 
 
-def steps_by_run(
-    case: Case, benchmarks: Mapping[str, Floats], within: Flags | None = None
-) -> dict[str, Flags]:
+def steps_by_run(case: Case, benchmarks: Mapping[str, Floats], within: Flags | None = None) -> dict[str, Flags]:
     """Before and after are scored on the same steps, and a further run on those of them that it has."""
     shared = case.steps.copy() if within is None else case.steps & within
     for run in benchmarks.keys() & {"before", "after"}:
         shared &= np.isfinite(benchmarks[run])
     if within is None:
         case.require(shared)
-    return {
-        run: shared & np.isfinite(benchmarks[run]) & np.isfinite(case.simulated[run]) for run in benchmarks
-    }
+    return {run: shared & np.isfinite(benchmarks[run]) & np.isfinite(case.simulated[run]) for run in benchmarks}
 
 
 def scores(case: Case, benchmarks: Mapping[str, Floats], within: Flags | None = None) -> dict[str, Score]:
@@ -68,10 +64,7 @@ def _score(case: Case, simulated: Floats, benchmark: Floats, steps: Flags) -> Sc
     # Where slow observations owe nothing to the forcings, a fit to the other folds errs away from each
     # fold's own level. That pattern counts as information, so the benchmark must also rank the steps rightly.
     improvable = low > 0 and (
-        rank_correlation(case.observed[steps], benchmark[steps], score_blocks(case, samples)).interval(level)[
-            0
-        ]
-        > 0
+        rank_correlation(case.observed[steps], benchmark[steps], score_blocks(case, samples)).interval(level)[0] > 0
     )
     return {
         "missing": missing.value,
@@ -101,16 +94,11 @@ def _centred_ranks(values: Floats) -> Floats:
     return (np.cumsum(counts) - counts / 2)[position] / values.size - 0.5
 
 
-def stacked(
-    case: Case, dimension: str, labels: Sequence[Any], columns: Sequence[Mapping[str, Score]]
-) -> xr.Dataset:
+def stacked(case: Case, dimension: str, labels: Sequence[Any], columns: Sequence[Mapping[str, Score]]) -> xr.Dataset:
     """The runs' scores at each of the `labels`, over (run, dimension)."""
     runs = list(case.simulated)
     names = columns[0][runs[0]]
     return xr.Dataset(
-        {
-            name: (("run", dimension), [[column[run][name] for column in columns] for run in runs])
-            for name in names
-        },
+        {name: (("run", dimension), [[column[run][name] for column in columns] for run in runs]) for name in names},
         {"run": runs, "run_label": ("run", [case.run_label(run) for run in runs]), dimension: list(labels)},
     )

@@ -41,8 +41,6 @@ def process_network(
         raise InputError("A study has its own forcings and links. Give them when you make the study.")
     name, *others = (name for name in RUNS if name in run.runs)
     if others:
-        raise InputError(
-            f"This study has several runs. Use compare_networks, or pass one, such as study.{name}."
-        )
+        raise InputError(f"This study has several runs. Use compare_networks, or pass one, such as study.{name}.")
     names = {name: "information", f"{name}_p": "p", f"{name}_q": "q"}
     return compare(Scope(run, settings))[[*names, *_SHARED]].rename(names)

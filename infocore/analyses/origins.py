@@ -58,14 +58,10 @@ def locate_changes(study: Study, settings: NetworkSettings | None = None) -> xr.
     scope = _scope(study, settings)
     names = [name for name in scope.variables if name not in study.forcings]
     parents = parents_of(scope, [name for name in names if len(scope.runs_of([name])) == len(PAIR)], _MOST_TERMS)
-    rules = map_parallel(
-        lambda name: _summary(_rule(scope, name, parents.get(name))), names, "Comparing rules"
-    )
+    rules = map_parallel(lambda name: _summary(_rule(scope, name, parents.get(name))), names, "Comparing rules")
     found = dict(zip(names, rules, strict=True))
     rows = [found.get(name, _Summary(score=0.0)) for name in scope.variables]
-    table = {
-        name: np.array(column) for name, column in zip(_Summary._fields, zip(*rows, strict=True), strict=True)
-    }
+    table = {name: np.array(column) for name, column in zip(_Summary._fields, zip(*rows, strict=True), strict=True)}
     table["q"] = q_values(table["p"])
     sure = table["q"] <= scope.settings.alpha
     table["changed"] = sure & (table["score"] >= LEAST_SCORE)
@@ -76,19 +72,14 @@ def locate_changes(study: Study, settings: NetworkSettings | None = None) -> xr.
         ]
     )
     table["parents"] = np.array(
-        [
-            ", ".join(dict.fromkeys(term.variable for term in parents.get(name, ())))
-            for name in scope.variables
-        ]
+        [", ".join(dict.fromkeys(term.variable for term in parents.get(name, ()))) for name in scope.variables]
     )
     if study.links is None:
         scope.notes.append(
             "Parents were found from the data, at earlier steps. A variable that follows a changed one within the "
             "same step shares the blame; declare the model's links to tell them apart."
         )
-    result = xr.Dataset(
-        {name: ("variable", column) for name, column in table.items()}, scope.coordinates("variable")
-    )
+    result = xr.Dataset({name: ("variable", column) for name, column in table.items()}, scope.coordinates("variable"))
     return described(result, scope.settings, (), **scope.facts())
 
 
@@ -121,9 +112,7 @@ def rule_curves(study: Study, variable: str, settings: NetworkSettings | None = 
     result = xr.Dataset(
         {
             "value": (("run", "point"), [before, before + change]),
-            **{
-                name: ("point", each) for name, each in (("difference", change), ("low", low), ("high", high))
-            },
+            **{name: ("point", each) for name, each in (("difference", change), ("low", low), ("high", high))},
         },
         {"run": list(PAIR), "input": ("point", position)},
     )

@@ -40,9 +40,7 @@ def split(whole: Scope, by: str, only: Link | None) -> dict[str, Scope]:
         except InputError as error:
             whole.notes.append(f"{part.name} is left out. {error}")
     if len(scopes) < 2:
-        raise InputError(
-            f"Fewer than two parts by {by} can be analysed. Give a longer record or widen the filters."
-        )
+        raise InputError(f"Fewer than two parts by {by} can be analysed. Give a longer record or widen the filters.")
     return scopes
 
 
@@ -59,9 +57,7 @@ def _parts(whole: Scope, by: str, chosen: Flags) -> list[_Part]:
         raise unknown("way to split the record", kind, SPLITS)
     if detail not in study.variables:
         raise InputError(f"Name the variable whose regimes to use, as in 'regime:{whole.variables[-1]}'.")
-    rules = {
-        name: NetworkSettings(where=[f"{detail} {end}" for end in ends]) for name, ends in _REGIMES.items()
-    }
+    rules = {name: NetworkSettings(where=[f"{detail} {end}" for end in ends]) for name, ends in _REGIMES.items()}
     return [_Part(name, rule.steps(study.runs.values()), step) for name, rule in rules.items()]
 
 

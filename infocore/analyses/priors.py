@@ -15,16 +15,12 @@ from infocore.regression.priors import LEVEL, PriorFit, cross_prior
 from infocore.settings.missing import PRIORS, MissingSettings
 from infocore.study import Study
 
-PRIOR_LABELS = dict(
-    zip(PRIORS, ("Bootstrapped networks", "Gaussian process", "Empirical densities"), strict=True)
-)
+PRIOR_LABELS = dict(zip(PRIORS, ("Bootstrapped networks", "Gaussian process", "Empirical densities"), strict=True))
 _MEASURES = ("divergence", "gain")
 _NATS = tuple(f"{name}{end}" for name in _MEASURES for end in ("", "_low", "_high"))
 
 
-def model_information(
-    study: Study, variable: str | None = None, settings: MissingSettings | None = None
-) -> xr.Dataset:
+def model_information(study: Study, variable: str | None = None, settings: MissingSettings | None = None) -> xr.Dataset:
     """In total, over (run, prior), for the priors in the settings or else all three.
 
     `divergence` is the mean Kullback-Leibler divergence of the posterior from the prior. It is above zero
@@ -44,25 +40,20 @@ def model_information_curve(
     spans, fits = windows(case), _fits(case)
     middles = [(start + end) // 2 for start, end in spans]
     curves = [
-        stacked(
-            case, "time", middles, [_scores(case, fit, inside(case, span)) for span in spans]
-        ).expand_dims(prior=[name], axis=1)
+        stacked(case, "time", middles, [_scores(case, fit, inside(case, span)) for span in spans]).expand_dims(
+            prior=[name], axis=1
+        )
         for name, fit in fits.items()
     ]
     return _finished(case, dated(case, xr.concat(curves, "prior"), spans))
 
 
-def prior_series(
-    study: Study, variable: str | None = None, settings: MissingSettings | None = None
-) -> xr.Dataset:
+def prior_series(study: Study, variable: str | None = None, settings: MissingSettings | None = None) -> xr.Dataset:
     """Step by step, over (run, prior, time): the prior's low, median and high; divergence and gain."""
     case = Case(study, variable, settings)
     fits = _fits(case)
     values = np.array(
-        [
-            [[*fit[run].quantiles, fit[run].divergence, fit[run].gain] for fit in fits.values()]
-            for run in case.simulated
-        ]
+        [[[*fit[run].quantiles, fit[run].divergence, fit[run].gain] for fit in fits.values()] for run in case.simulated]
     )
     values[..., ~case.steps] = np.nan
     names = ("low", "median", "high", *_MEASURES)
@@ -89,10 +80,7 @@ def prior_verdict(result: xr.Dataset, run: str | None = None, prior: str | None 
 
 def _fits(case: Case) -> dict[str, dict[str, PriorFit]]:
     case.require(case.steps)
-    return {
-        name: {run: _fit(case, name, run) for run in case.simulated}
-        for name in case.settings.priors or PRIORS
-    }
+    return {name: {run: _fit(case, name, run) for run in case.simulated} for name in case.settings.priors or PRIORS}
 
 
 def _fit(case: Case, name: str, run: str) -> PriorFit:

@@ -53,14 +53,8 @@ class Scope:
         self.steps = self._merged(settings.steps(study.runs.values()) & within).all(axis=1)
         self.time = study.time[:: settings.step][: self.steps.size]
         if (count := np.count_nonzero(self.steps)) < LEAST_SAMPLES:
-            fix = (
-                "Widen the period, season or conditions."
-                if count < self.steps.size
-                else "Give a longer record."
-            )
-            raise InputError(
-                f"There are only {count} steps to analyse, and at least {LEAST_SAMPLES} are needed. {fix}"
-            )
+            fix = "Widen the period, season or conditions." if count < self.steps.size else "Give a longer record."
+            raise InputError(f"There are only {count} steps to analyse, and at least {LEAST_SAMPLES} are needed. {fix}")
         self.values: dict[str, dict[str, Floats]] = {run: {} for run in self.runs}
         self.variables = [name for name in self._wanted(only) if self._admit(name)]
         self.links = [link for link in self._candidates() if self.runs_of(link) and only in (None, link)]
@@ -168,11 +162,7 @@ class Scope:
                 if self.settings.step == 1:
                     return values
                 merged = self._merged(values)
-                return (
-                    merged[:, -1].copy()
-                    if self.study.variables[name].role == "store"
-                    else merged.mean(axis=1)
-                )
+                return merged[:, -1].copy() if self.study.variables[name].role == "store" else merged.mean(axis=1)
         return None
 
     def _merged(self, values: NDArray[Any]) -> NDArray[Any]:

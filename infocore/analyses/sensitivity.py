@@ -77,9 +77,7 @@ def _choices(scope: Scope) -> dict[str, dict[str, Any]]:
     return choices | {f"blocks of {length} steps": {"block": length} for length in lengths}
 
 
-def _changes_under(
-    scope: Scope, choice: dict[str, Any], lags: dict[Link, int | None]
-) -> list[tuple[float, ...]]:
+def _changes_under(scope: Scope, choice: dict[str, Any], lags: dict[Link, int | None]) -> list[tuple[float, ...]]:
     """Only one thing varies: unless the choice is of lags, each link keeps its lag."""
     other = Scope(scope.study, dataclasses.replace(scope.settings, **choice))
 
@@ -107,9 +105,7 @@ def _at_next_lag(transfer: Transfer) -> tuple[float, ...]:
         return np.nan, np.nan, np.nan
     second, best = sorted(transfer.lags, key=transfer.strength)[-2:]
     return (
-        _change(transfer, second, False)
-        if 2 * transfer.strength(second) >= transfer.strength(best)
-        else (np.nan,) * 3
+        _change(transfer, second, False) if 2 * transfer.strength(second) >= transfer.strength(best) else (np.nan,) * 3
     )
 
 

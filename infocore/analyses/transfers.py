@@ -74,9 +74,7 @@ class Transfer:
         blocks = self.frame.blocks(lag)
         if not blocks.any():
             return Estimate(value, np.zeros(1), chance)
-        return Estimate(
-            value, self.frame.estimator.left_out_information([source], target, given, blocks), chance
-        )
+        return Estimate(value, self.frame.estimator.left_out_information([source], target, given, blocks), chance)
 
     def threshold(self, run: str, lag: int) -> float:
         """What chance alone exceeds once in twenty times, on the scale of `value`."""
@@ -135,9 +133,7 @@ def map_transfers(
     def through(members: list[Link]) -> None:
         frame = _frame(scope, members[0], conditions[members[0]])
         if frame.rows and len(members) > 1 and not frame.conditions:
-            ends = [(frame.source, link.source) for link in members] + [
-                (frame.target, link.target) for link in members
-            ]
+            ends = [(frame.source, link.source) for link in members] + [(frame.target, link.target) for link in members]
             todo = [(prepare, run, name) for prepare, name in dict.fromkeys(ends) for run in frame.runs]
             map_parallel(lambda job: job[0](*job[1:]), todo)
 
@@ -162,11 +158,7 @@ def _frame(scope: Scope, link: Link, conditions: tuple[Term, ...]) -> Frame:
 
 
 def _runs(scope: Scope, link: Link, conditions: tuple[Term, ...]) -> list[str]:
-    return [
-        run
-        for run in scope.runs_of(link)
-        if all(scope.series(run, name) is not None for name, _ in conditions)
-    ]
+    return [run for run in scope.runs_of(link) if all(scope.series(run, name) is not None for name, _ in conditions)]
 
 
 def _sharing_rows(
@@ -174,9 +166,7 @@ def _sharing_rows(
 ) -> Iterable[list[Link]]:
     patterns: dict[bytes, int] = {}
     gaps = {
-        (run, name): patterns.setdefault(
-            np.packbits(np.isnan(scope.values[run][name])).tobytes(), len(patterns)
-        )
+        (run, name): patterns.setdefault(np.packbits(np.isnan(scope.values[run][name])).tobytes(), len(patterns))
         for name in {name for link in links for name in link}
         for run in scope.runs_of([name])
     }

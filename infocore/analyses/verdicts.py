@@ -19,9 +19,7 @@ def verdicts(links: Sequence[Differences], changed: Flags, alpha: float) -> dict
     With one model run, the verdict is how that run states the link. With two, it is closer, further, overshot
     or unresolved.
     """
-    sides = {
-        run: _sides([link.get((run, "observed")) for link in links], alpha) for run in ("before", "after")
-    }
+    sides = {run: _sides([link.get((run, "observed")) for link in links], alpha) for run in ("before", "after")}
     stated = {run: ["" if side is None else _STATED[side] for side in each] for run, each in sides.items()}
     verdict = [
         _movement(link, before, after, moved) if before is not None and after is not None else first or second
@@ -36,8 +34,7 @@ def _sides(errors: list[Estimate | None], alpha: float) -> list[int | None]:
     """The sign of each error where it is sure, else 0."""
     sure = q_values(np.array([error.p if error else np.nan for error in errors])) <= alpha
     return [
-        int(np.sign(error.value)) * int(known) if error else None
-        for error, known in zip(errors, sure, strict=True)
+        int(np.sign(error.value)) * int(known) if error else None for error, known in zip(errors, sure, strict=True)
     ]
 
 

@@ -19,26 +19,14 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("file", type=Path)
-@click.option(
-    "--model", default="hymod", show_default=True, help="hymod, land, or your own as package.module:name."
-)
-@click.option(
-    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The study's folder."
-)
-@click.option(
-    "--calibrate", "period", metavar="START:END", help="The period to learn from. Default: the first half."
-)
-@click.option(
-    "--evaluate", metavar="START:END", help='The period to score, or "others". Default: all that follows.'
-)
+@click.option("--model", default="hymod", show_default=True, help="hymod, land, or your own as package.module:name.")
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The study's folder.")
+@click.option("--calibrate", "period", metavar="START:END", help="The period to learn from. Default: the first half.")
+@click.option("--evaluate", metavar="START:END", help='The period to score, or "others". Default: all that follows.')
 @click.option("--observe", metavar="NAME", multiple=True, help="Fit only these variables.")
-@click.option(
-    "--warm-up", metavar="STEPS", help="Steps at the start of the record to leave out. Default: 65."
-)
+@click.option("--warm-up", metavar="STEPS", help="Steps at the start of the record to leave out. Default: 65.")
 @click.option("--error", "errors", metavar="NAME=SIZE", multiple=True, help="Such as streamflow=10%+0.05.")
-@click.option(
-    "--correlation", metavar="VALUE", help="Between variables' errors: estimated, unknown or a number."
-)
+@click.option("--correlation", metavar="VALUE", help="Between variables' errors: estimated, unknown or a number.")
 @click.option("--memory", metavar="STEPS", help="The correlation time of the errors. Default: measured.")
 @click.option("--members", metavar="N", help="The size of the ensemble. Default: 100.")
 @click.option("--lag", metavar="STEPS", help="How far the smoother looks ahead; 0 is the filter. Default: 7.")
@@ -100,9 +88,7 @@ def _summary(result: "Identification") -> str:
     narrowing = parameters.attrs["narrowing"]
     lines = [
         "Mean squared error",
-        errors.rename_axis(index=[None, None], columns=None).to_string(
-            float_format="{:.4g}".format, na_rep="none"
-        ),
+        errors.rename_axis(index=[None, None], columns=None).to_string(float_format="{:.4g}".format, na_rep="none"),
         "",
         result.finding,
         f"Taking the errors as independent would have made the parameters' uncertainty {abs(narrowing):.0%} "

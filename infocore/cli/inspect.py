@@ -46,8 +46,6 @@ def _table(entries: "list[Entry]") -> list[str]:
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
-        "".join(
-            f"  {cell:{side}{width}}" for cell, side, width in zip(row, "<<<>>><<", widths, strict=True)
-        ).rstrip()
+        "".join(f"  {cell:{side}{width}}" for cell, side, width in zip(row, "<<<>>><<", widths, strict=True)).rstrip()
         for row in rows
     ]

@@ -13,20 +13,14 @@ from infocore.errors import unknown
 
 
 @click.command(cls=WithSettings)
-@click.option(
-    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to fill."
-)
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to fill.")
 @click.option("--compare", nargs=2, metavar="RUN RUN", help="The two runs to compare. Default: before after.")
 @click.option("--quantity", metavar="NAME", help="What the diagram shows: change, before, after or observed.")
 @click.option("--layout", metavar="NAME", help="layered, circular or matrix.")
-@click.option(
-    "--significant-only/--all-links", default=None, help="Default: significant, unless links are declared."
-)
+@click.option("--significant-only/--all-links", default=None, help="Default: significant, unless links are declared.")
 @click.option("--top", type=int, help="The most arrows to draw.")
 @click.option("--focus", metavar="VARIABLE", help="Draw only this variable's links.")
-@click.option(
-    "--width", default="double", metavar="NAME", help="The diagram's width in columns: single or double."
-)
+@click.option("--width", default="double", metavar="NAME", help="The diagram's width in columns: single or double.")
 @click.option("--dpi", type=click.IntRange(50, 1200), default=300, help="The resolution of PNG files.")
 @study_options
 def command(

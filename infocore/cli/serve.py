@@ -12,9 +12,7 @@ from infocore.cli.settings import WithSettings, settings_from
 
 
 @click.command(cls=WithSettings)
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=5006, help="Default: 5006. 0 takes a free one."
-)
+@click.option("--port", type=click.IntRange(0, 65535), default=5006, help="Default: 5006. 0 takes a free one.")
 @click.option("--address", default="127.0.0.1", help="Where to listen. Default: this machine only.")
 @click.option("--origin", multiple=True, metavar="HOST[:PORT]", help="A further name that browsers may use.")
 @click.option("--show", is_flag=True, help="Open the page in a browser.")

@@ -28,9 +28,7 @@ def convergence(*, quick: bool = False, seed: int = 0) -> xr.Dataset:
         study = _study(noise, np.empty((0, 3)), seed)
         settings = [MissingSettings(benchmark=name, seed=seed) for name in BENCHMARKS]
         # The last size is all the data, which differs a little between benchmarks.
-        curves.append(
-            [training_curve(study, None, one, sizes=SIZES)[names].sel(size=list(SIZES)) for one in settings]
-        )
+        curves.append([training_curve(study, None, one, sizes=SIZES)[names].sel(size=list(SIZES)) for one in settings])
     return _gridded(curves, noises)
 
 

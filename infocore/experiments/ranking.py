@@ -53,9 +53,7 @@ def nash_probability(
     def log_evidence(perturbed: Floats) -> Floats:
         """Over (flow noise, model, truth, bootstrap), less the terms that both models share."""
         pairs = zip((NASH, ABC), rivals, strict=True)
-        flows = np.array(
-            [world.rival_flow(model, perturbed, sets)[:, world.WARM_UP :] for model, sets in pairs]
-        )
+        flows = np.array([world.rival_flow(model, perturbed, sets)[:, world.WARM_UP :] for model, sets in pairs])
         products = (flows @ weighted.T).reshape(*flows.shape[:2], len(truths), BOOTSTRAPS)
         squares = (flows**2 @ repeats.T)[:, :, None] - 2 * products
         return np.array([logsumexp(-squares / (2 * noise**2), axis=1) for noise in NOISES])

@@ -24,9 +24,7 @@ def leaf_river() -> Floats:
     """The sample's daily forcings, over (day, forcing)."""
     root = Path(infocore.__file__).parents[1]
     installed = root / "dashboard" / "sample_runs"
-    run = read_run(
-        (installed if installed.is_dir() else root / "sample_runs") / "leaf_river" / "leaf_river.csv"
-    )
+    run = read_run((installed if installed.is_dir() else root / "sample_runs") / "leaf_river" / "leaf_river.csv")
     return np.column_stack([run[name].values for name in FORCINGS])
 
 

@@ -35,9 +35,7 @@ def conditions_figure(result: xr.Dataset) -> Figure:
         clip_on=False,
     )
     parts = zip(*(result[name].values for name in ("condition", "failure", "samples")), strict=True)
-    labels = [
-        f"{textwrap.fill(words, 75)}\n{failure}; {samples:,} steps" for words, failure, samples in parts
-    ]
+    labels = [f"{textwrap.fill(words, 75)}\n{failure}; {samples:,} steps" for words, failure, samples in parts]
     axes.set_yticks(rows, labels)
     axes.set(xlim=(0, 1), ylim=(rows.size - 0.5, -0.5), xlabel="Probability of that failure")
     axes.xaxis.set_major_formatter(PercentFormatter(1))

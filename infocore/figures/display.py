@@ -46,9 +46,7 @@ def quantities(comparison: xr.Dataset) -> list[str]:
 def default_display(study: Study, comparison: xr.Dataset) -> Display:
     """A model's own links are all drawn. Of all pairs, only the strongest significant ones are."""
     declared = study.links is not None
-    return Display(
-        quantity=quantities(comparison)[0], significant_only=not declared, top=40 if declared else 15
-    )
+    return Display(quantity=quantities(comparison)[0], significant_only=not declared, top=40 if declared else 15)
 
 
 def labels(comparison: xr.Dataset) -> dict[str, str]:

@@ -65,9 +65,7 @@ def convergence_figure(result: xr.Dataset) -> Figure:
         axes.set_xticks([], minor=True)
         plain_log_ticks(axes.xaxis)
     panels[0].set(ylabel="Information captured (nats)", ylim=(0, None))
-    figure.legend(
-        *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=result.sizes["rain_noise"]
-    )
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=result.sizes["rain_noise"])
     return figure
 
 
@@ -79,9 +77,7 @@ def estimate_figure(result: xr.Dataset) -> Figure:
     titles = {"data": "Missing from the data", "model": "Missing from the Nash cascades"}
     for axes, (part, title) in zip(panels, titles.items(), strict=True):
         lines = {"True, as the paper defines it": result[f"true_{part}"].isel(benchmark=0)}
-        lines |= {
-            label: result[f"estimated_{part}"].sel(benchmark=name) for name, label in _BENCHMARKS.items()
-        }
+        lines |= {label: result[f"estimated_{part}"].sel(benchmark=name) for name, label in _BENCHMARKS.items()}
         for index, (label, values) in enumerate(lines.items()):
             table = values.values.reshape(values.sizes["rain_noise"], -1)
             look = {"color": _COLOURS[index - 1], "linestyle": "--"} if index else {"color": LIGHT.ink}

@@ -65,18 +65,14 @@ def series_figure(study: Study, period: str | None = None) -> Figure:
     panels = figure.subplots(len(names), sharex=True, squeeze=False)[:, 0]
     for axes, name in zip(panels, names, strict=True):
         observed = study.observed[name].values[shown]
-        axes.plot(
-            places[shown], observed, ".", color=run_colour("observed"), markersize=1.5, label="Observed"
-        )
+        axes.plot(places[shown], observed, ".", color=run_colour("observed"), markersize=1.5, label="Observed")
         for stage in ("calibrated", "identified"):
             run = STAGE_RUNS[stage]
             if name in study.runs.get(run, ()):
                 values = study.runs[run][name].values[shown]
                 axes.plot(places[shown], values, linewidth=0.5, label=stage.capitalize(), **run_line(run))
         if study.calibration and (fitted := timeaxis.in_period(study.time, study.calibration) & shown).any():
-            axes.axvspan(
-                *places[fitted][[0, -1]], color=LIGHT.grid, linewidth=0, zorder=0, label="Calibration"
-            )
+            axes.axvspan(*places[fitted][[0, -1]], color=LIGHT.grid, linewidth=0, zorder=0, label="Calibration")
         axes.set(title=study.variables[name].label, ylabel=study.variables[name].units)
         axes.margins(x=0)
         if (observed > 10 * np.nanmean(study.observed[name])).any() and axes.dataLim.y0 >= 0:
@@ -88,9 +84,7 @@ def series_figure(study: Study, period: str | None = None) -> Figure:
 def _root_scale(axes: Axes) -> None:
     """Keep low flows readable beside floods."""
     axes.set_ylim(bottom=0)
-    axes.set_yscale(
-        "function", functions=(lambda y: np.sign(y) * np.sqrt(np.abs(y)), lambda y: y * np.abs(y))
-    )
+    axes.set_yscale("function", functions=(lambda y: np.sign(y) * np.sqrt(np.abs(y)), lambda y: y * np.abs(y)))
     axes.set_ylabel(f"{axes.get_ylabel()} (square-root scale)".strip())
 
 
@@ -109,9 +103,7 @@ def ranking_figure(processes: xr.Dataset) -> Figure:
     colours = np.where(stands_out, run_colour("after"), LIGHT.quiet)
     bars = axes.barh(range(len(colours)), processes["removed"].values, color=colours)
     pairs = zip(processes["removed"].values, stands_out, strict=True)
-    axes.bar_label(
-        bars, [f"{share:.1%}" + ("" if clear else ", within noise") for share, clear in pairs], padding=2
-    )
+    axes.bar_label(bars, [f"{share:.1%}" + ("" if clear else ", within noise") for share, clear in pairs], padding=2)
     axes.set_yticks(range(len(colours)), [_sentence(name) for name in processes["process"].values])
     axes.set_xlabel("Weighted error removed by correcting it alone")
     axes.set_title("" if stands_out.any() else "No process stands out from noise")
@@ -129,9 +121,7 @@ def rules_figure(rules: xr.Dataset) -> Figure:
     for axes, (process, position) in zip(panels, declared, strict=True):
         curve = rules.isel(process=process, input=position)
         for name, run in (("original", "before"), ("corrected", "after")):
-            axes.plot(
-                curve["level"], curve[name], marker=".", label=f"{name.capitalize()} rule", **run_line(run)
-            )
+            axes.plot(curve["level"], curve[name], marker=".", label=f"{name.capitalize()} rule", **run_line(run))
         axes.set(
             title=_sentence(curve["process"].item()),
             xlabel=curve["label"].item(),

@@ -36,9 +36,7 @@ def lag_figure(
     lines = []
     for run, curve in ((str(run), curves.sel(run=run)) for run in curves["run"].values):
         if curve["information"].notnull().any():
-            axes.fill_between(
-                lags, curve["low"], curve["high"], color=run_colour(run), alpha=BAND_ALPHA, lw=0
-            )
+            axes.fill_between(lags, curve["low"], curve["high"], color=run_colour(run), alpha=BAND_ALPHA, lw=0)
             lines += axes.plot(lags, curve["information"], marker="o", label=run_labels[run], **run_line(run))
     if np.isfinite(chance := chance_level(curves)).any():
         lines += axes.plot(lags, chance, color=LIGHT.quiet, lw=0.8, label="chance")

@@ -46,9 +46,7 @@ def budget_figure(result: xr.Dataset) -> Figure:
     label = f"Benchmark, with the {100 * result.attrs['level']:.4g}% interval of the gap"
     marker = Line2D([], [], color=LIGHT.ink, marker="D", linewidth=0.7, label=label)
     handles = [*(Patch(**part) for part in parts), marker]  # type: ignore[arg-type]
-    figure.legend(
-        handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1.0, handlelength=1.4
-    )
+    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1.0, handlelength=1.4)
     return figure
 
 

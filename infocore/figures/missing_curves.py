@@ -37,9 +37,7 @@ def curves_figure(curves: Sequence[xr.Dataset]) -> Figure:
         lines = _draw_curve(axes, curve)
         if index % columns == 0:
             axes.set_ylabel("Missing (nats)")
-    figure.suptitle(
-        f"{curves[0].attrs['label']}, {curves[0].attrs['scored']}", x=0.01, ha="left", size="medium"
-    )
+    figure.suptitle(f"{curves[0].attrs['label']}, {curves[0].attrs['scored']}", x=0.01, ha="left", size="medium")
     _legend(figure, lines, curves[-1], 6)
     return figure
 
@@ -60,9 +58,7 @@ def training_figure(curve: xr.Dataset, width: str = "single") -> Figure:
         line = curve.isel(run=position)
         axes.plot(x, line["captured"], label=line["run_label"].item(), **run_line(run, position))
     axes.set(title=curve.attrs["label"], xlabel="Training steps", ylabel="Information captured (nats)")
-    figure.legend(
-        axes.lines, [str(line.get_label()) for line in axes.lines], loc="outside lower center", ncols=2
-    )
+    figure.legend(axes.lines, [str(line.get_label()) for line in axes.lines], loc="outside lower center", ncols=2)
     return figure
 
 
@@ -78,9 +74,7 @@ def _draw_curve(axes: Axes, curve: xr.Dataset) -> list[Any]:
         if dimension in _CATEGORIES:
             shift = 0.6 * ((position + 0.5) / curve.sizes["run"] - 0.5)
             look["linestyle"] = "none"
-            handles.append(
-                axes.errorbar(x + shift, missing, (missing - low, high - missing), elinewidth=0.7, **look)
-            )
+            handles.append(axes.errorbar(x + shift, missing, (missing - low, high - missing), elinewidth=0.7, **look))
         elif position < 2:
             handles.append(draw_band(axes, x, missing, low, high, **look))
         else:
@@ -116,9 +110,7 @@ def places(axes: Axes, along: xr.DataArray) -> Any:
     texts = next((along[name].values for name in ("duration", "label") if name in along.coords), values)
     labels = [f"{text:,}" if along.name == "size" else str(text) for text in texts]
     slant: dict[str, Any] = (
-        {"rotation": 25, "ha": "right", "rotation_mode": "anchor"}
-        if max(map(len, labels)) * len(labels) > 28
-        else {}
+        {"rotation": 25, "ha": "right", "rotation_mode": "anchor"} if max(map(len, labels)) * len(labels) > 28 else {}
     )
     axes.set_xticks(np.arange(values.size), labels, **slant)
     return np.arange(values.size)

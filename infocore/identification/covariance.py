@@ -132,7 +132,5 @@ def estimated_memory(scaled: Floats) -> float:
     def misfit(persistence: float) -> float:
         return float(np.sum((later - persistence ** (gaps / gap) * earlier) ** 2))
 
-    best = minimize_scalar(
-        misfit, bounds=(0.0, _MOST_PERSISTENCE), method="bounded", options={"xatol": 1e-7}
-    ).x
+    best = minimize_scalar(misfit, bounds=(0.0, _MOST_PERSISTENCE), method="bounded", options={"xatol": 1e-7}).x
     return float(-gap / np.log(best)) if misfit(best) < misfit(0.0) else 0.0

@@ -35,9 +35,7 @@ def error_covariance(
     errors = np.atleast_1d(np.asarray(errors, float))
     between = np.eye(len(errors)) if correlation is None else _covariance(correlation, len(errors))
     apart = np.abs(np.subtract.outer(times, times))
-    return np.kron(
-        np.exp(-apart / memory) if memory else np.eye(len(apart)), between * np.outer(errors, errors)
-    )
+    return np.kron(np.exp(-apart / memory) if memory else np.eye(len(apart)), between * np.outer(errors, errors))
 
 
 def gaussian_update(
@@ -51,21 +49,15 @@ def gaussian_update(
     covariance, errors = _covariance(covariance, len(mean)), _covariance(errors, len(observed))
     operator = np.atleast_2d(np.asarray(operator, float))
     if operator.shape != (len(observed), len(mean)):
-        raise InputError(
-            f"The operator needs {len(observed)} rows, one per observation, and {len(mean)} columns."
-        )
+        raise InputError(f"The operator needs {len(observed)} rows, one per observation, and {len(mean)} columns.")
     present = ~np.isnan(observed)
     operator, errors = operator[present], errors[np.ix_(present, present)]
     gain = covariance @ operator.T @ inverse(operator @ covariance @ operator.T + errors)
     kept = np.eye(len(mean)) - gain @ operator
-    return mean + gain @ (
-        observed[present] - operator @ mean
-    ), kept @ covariance @ kept.T + gain @ errors @ gain.T
+    return mean + gain @ (observed[present] - operator @ mean), kept @ covariance @ kept.T + gain @ errors @ gain.T
 
 
-def covariance_intersection(
-    means: Sequence[ArrayLike], covariances: Sequence[ArrayLike]
-) -> tuple[Floats, Floats]:
+def covariance_intersection(means: Sequence[ArrayLike], covariances: Sequence[ArrayLike]) -> tuple[Floats, Floats]:
     """Fuse estimates of one quantity so that the result is safe whatever the correlation between them."""
     centres = [np.atleast_1d(np.asarray(mean, float)) for mean in means]
     if not centres or len(centres) != len(covariances) or len({len(centre) for centre in centres}) > 1:
@@ -88,9 +80,7 @@ def intersection_weights(informations: Floats) -> Floats:
 
     count = len(informations)
     whole = {"type": "eq", "fun": lambda weights: weights.sum() - 1.0}
-    found = minimize(
-        volume, np.full(count, 1 / count), jac=True, bounds=[(1e-9, 1)] * count, constraints=whole
-    )
+    found = minimize(volume, np.full(count, 1 / count), jac=True, bounds=[(1e-9, 1)] * count, constraints=whole)
     return found.x / found.x.sum()
 
 
@@ -120,12 +110,8 @@ def inverse(covariance: Floats) -> Floats:
 def _covariance(values: ArrayLike, size: int) -> Floats:
     matrix = np.atleast_2d(np.asarray(values, float))
     if matrix.shape != (size, size) or not np.isfinite(matrix).all():
-        raise InputError(
-            f"A covariance here must be a finite {size} × {size} matrix, not one of shape {matrix.shape}."
-        )
+        raise InputError(f"A covariance here must be a finite {size} × {size} matrix, not one of shape {matrix.shape}.")
     tolerance = 1e-9 * np.abs(matrix).max()
     if np.abs(matrix - matrix.T).max() > tolerance or np.linalg.eigvalsh(matrix)[0] < -tolerance:
-        raise InputError(
-            "A covariance must be symmetric, with no negative eigenvalue. Check its correlations."
-        )
+        raise InputError("A covariance must be symmetric, with no negative eigenvalue. Check its correlations.")
     return matrix

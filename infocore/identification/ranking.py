@@ -72,9 +72,7 @@ def rank_processes(problem: Problem, position: Floats, curves: Curves, seed: int
     return Ranking(removed, np.minimum(chance * len(processes), 1.0), _sign_flip_test(scores, seed))
 
 
-def _refit(
-    problem: Problem, errors: ErrorCovariance, position: Floats, curves: Curves
-) -> tuple[float, Floats]:
+def _refit(problem: Problem, errors: ErrorCovariance, position: Floats, curves: Curves) -> tuple[float, Floats]:
     """The least cost with these curves, and their scores over (observed step, coefficient).
 
     The scores, summed over steps and squared, are the fall in cost to first order.

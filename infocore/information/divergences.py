@@ -39,9 +39,7 @@ def f_information(
     function = DIVERGENCES[f] if isinstance(f, str) else f
     samples = gather({"x": as_columns(x), "y": as_columns(y), "given": []}, as_estimator(estimator))
     if not isinstance(samples.estimator, Counting):
-        raise InputError(
-            "An f-divergence needs the probabilities of cells. Use the binned or discrete estimator."
-        )
+        raise InputError("An f-divergence needs the probabilities of cells. Use the binned or discrete estimator.")
     ratios = np.exp(samples.estimator.local_information(*samples.sides))
     value = float(np.mean(function(ratios) / ratios))
     empty = 1 - float(np.mean(1 / ratios))  # What independence would put in the cells that no sample is in.

@@ -35,9 +35,7 @@ class Gaussian(Continuous):
             return Measure(0.0, CONSTANT)
         after = _unexplained(x, y, given)[1]
         left = np.clip((after * after).mean(axis=1), _RESOLUTION, 1.0)
-        return Measure(
-            float(np.log(1 / left).sum() / 2), DETERMINISTIC if np.any(left <= _RESOLUTION) else ""
-        )
+        return Measure(float(np.log(1 / left).sum() / 2), DETERMINISTIC if np.any(left <= _RESOLUTION) else "")
 
     def shifted_information(self, x: Series, y: Columns, given: Columns, shifts: range) -> Floats:
         """Every shift at once: the source's projections on the other series are cross-correlations."""

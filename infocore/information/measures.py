@@ -105,9 +105,7 @@ def local_transfer_entropy(
 
 def _transfer_lags(lag: int, history: int, source_history: int, given_lag: int) -> Lags:
     if not (is_whole(lag, 0, 2**31) and is_whole(given_lag, 0, 2**31)):
-        raise InputError(
-            "A lag is a whole number of steps, 0 or more. To look the other way, swap the series."
-        )
+        raise InputError("A lag is a whole number of steps, 0 or more. To look the other way, swap the series.")
     if not (is_whole(history, 1, MOST_HISTORY) and is_whole(source_history, 1, MOST_HISTORY)):
         raise InputError(f"A history is a whole number of steps from 1 to {MOST_HISTORY}.")
     return [
@@ -122,21 +120,12 @@ def _samples(
     arguments: Mapping[str, Any], estimator: Estimator | str, pooled: bool, lags: Lags | None = None
 ) -> Samples:
     if not pooled:
-        return gather(
-            {name: as_columns(value) for name, value in arguments.items()}, as_estimator(estimator), lags
-        )
-    parts = {
-        name: [] if value is None else [as_columns(part) for part in value]
-        for name, value in arguments.items()
-    }
+        return gather({name: as_columns(value) for name, value in arguments.items()}, as_estimator(estimator), lags)
+    parts = {name: [] if value is None else [as_columns(part) for part in value] for name, value in arguments.items()}
     lengths = {tuple(part[0].size for part in each) for each in parts.values() if each}
     if len(lengths) != 1 or any(len({len(part) for part in each}) > 1 for each in parts.values()):
-        raise InputError(
-            "The realisations do not match. Give each argument the same number and lengths of them."
-        )
-    joined = {
-        name: [np.concatenate(pieces) for pieces in zip(*each, strict=True)] for name, each in parts.items()
-    }
+        raise InputError("The realisations do not match. Give each argument the same number and lengths of them.")
+    joined = {name: [np.concatenate(pieces) for pieces in zip(*each, strict=True)] for name, each in parts.items()}
     age = np.concatenate([np.arange(length) for length in lengths.pop()])
     return gather(joined, as_estimator(estimator), lags, age)
 

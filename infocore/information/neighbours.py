@@ -56,9 +56,7 @@ class Neighbourhoods:
 
 
 @kernel
-def _find_radii(
-    points: Floats, spans: Ints, boxes: Floats, k: int, first: int, last: int, out: Floats
-) -> None:
+def _find_radii(points: Floats, spans: Ints, boxes: Floats, k: int, first: int, last: int, out: Floats) -> None:
     dimensions = points.shape[1]
     best = np.empty((k + 1, WIDTH))  # Each lane's smallest distances, rising. The first is to itself.
     stack = np.empty(_DEPTH, np.int64)

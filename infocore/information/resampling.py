@@ -32,14 +32,10 @@ class Estimate:
     chance: Floats = field(default_factory=lambda: np.zeros(1))
 
     def __sub__(self, other: Self) -> Self:
-        return type(self)(
-            self.value - other.value, self.left_out - other.left_out, self.chance - other.chance
-        )
+        return type(self)(self.value - other.value, self.left_out - other.left_out, self.chance - other.chance)
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(
-            self.value + other.value, self.left_out + other.left_out, self.chance + other.chance
-        )
+        return type(self)(self.value + other.value, self.left_out + other.left_out, self.chance + other.chance)
 
     @property
     def error(self) -> float:

@@ -42,9 +42,7 @@ class RuleComparison(NamedTuple):
     def difference(self, rows: Ints, blocks: Ints) -> Estimate:
         """The second run's target less the first's, at the same inputs, on average over these rows."""
         weights = self.unsuggested[rows]
-        above, below = (
-            np.bincount(blocks[rows], each) for each in (2 * weights * self.errors[rows], weights**2)
-        )
+        above, below = (np.bincount(blocks[rows], each) for each in (2 * weights * self.errors[rows], weights**2))
         left_out = (above.sum() - above) / np.maximum(below.sum() - below, 1e-9)
         return Estimate(float(above.sum() / max(below.sum(), 1e-9)), left_out[below > 0])
 
@@ -55,9 +53,7 @@ class _Folds:
     def __init__(self, blocks: Ints) -> None:
         self._rows = [np.flatnonzero(blocks % _FOLDS == fold) for fold in range(_FOLDS)]
 
-    def predict(
-        self, terms: Floats, target: Floats, ridges: tuple[float, ...], scale: Floats | None = None
-    ) -> Floats:
+    def predict(self, terms: Floats, target: Floats, ridges: tuple[float, ...], scale: Floats | None = None) -> Floats:
         """With the ridge that predicts best. Rows are weighted by the expected `scale` of their errors."""
         checkpoint()
         weights = np.ones(target.size) if scale is None else 1 / scale / np.sqrt(np.mean(scale**-2.0))
@@ -94,10 +90,7 @@ def compare_rules(target: Floats, inputs: Columns, run: Floats, blocks: Ints, se
 
     # A fault in one process is found sooner with that input's terms alone.
     groups = [[0, *range(1 + index, len(simple), len(inputs))] for index in range(len(inputs))]
-    tried = [
-        folds.predict(simple[group] * unsuggested, errors, _RUN_RIDGES, scale)
-        for group in (*groups, slice(None))
-    ]
+    tried = [folds.predict(simple[group] * unsuggested, errors, _RUN_RIDGES, scale) for group in (*groups, slice(None))]
     totals = np.array([loss(errors - each).sum() for each in tried])
     difference = tried[np.argmin(totals)]
     centre = _log_ratio([loss(errors), loss(errors - difference)], blocks)
@@ -108,9 +101,7 @@ def compare_rules(target: Floats, inputs: Columns, run: Floats, blocks: Ints, se
     spread = _log_ratio([np.hypot(each, 1.0) for each in (surprise, left)], blocks)
 
     gain = centre + spread if spread.value > _LEAST_SPREAD_GAIN else centre
-    return RuleComparison(
-        gain, float(np.mean(unsuggested**2)), int(np.argmin(totals[:-1])), errors * unit, unsuggested
-    )
+    return RuleComparison(gain, float(np.mean(unsuggested**2)), int(np.argmin(totals[:-1])), errors * unit, unsuggested)
 
 
 def _log_size(errors: Floats, floor: float) -> Floats:
@@ -129,9 +120,7 @@ def _terms(inputs: Columns, seed: int) -> tuple[Floats, Floats]:
     scaled = np.array([standardised(column)[0] for column in inputs])
     ranks = np.array([2 * rankdata(column) / size - 1 for column in inputs])
     simple = np.vstack([np.ones(size), scaled, _unit(ranks), _unit(ranks**2), _unit(ranks**2 * ranks)])
-    centres = ranks[
-        :, np.random.default_rng([seed, 3]).choice(size, min(_CENTRES, size // 20), replace=False)
-    ]
+    centres = ranks[:, np.random.default_rng([seed, 3]).choice(size, min(_CENTRES, size // 20), replace=False)]
     squares = np.abs((centres**2).sum(axis=0)[:, None] - 2 * centres.T @ ranks + (ranks**2).sum(axis=0))
     mixed = (scaled[:_MOST_MIXED, None] * ranks[None, :_MOST_MIXED]).reshape(-1, size)
     joining = (smooth.surface(list(scaled)), squares * np.sqrt(squares), mixed)

@@ -66,9 +66,7 @@ def gather(
     rows: Ints | slice = slice(reach, size) if complete else _complete_rows(size, reach, lags, gaps, age)
     count = size - reach if isinstance(rows, slice) else rows.size
     if count < 2:
-        raise InputError(
-            f"Only {max(count, 0)} of {size} samples are left after lags and gaps. Give a longer record."
-        )
+        raise InputError(f"Only {max(count, 0)} of {size} samples are left after lags and gaps. Give a longer record.")
     estimator = estimator.sized(count, sum(len(arguments[name]) * len(steps) for name, steps in lags))
 
     prepared: dict[str, list[Series]] = {}
@@ -133,9 +131,7 @@ def _gaps(name: str, columns: Columns, estimator: Estimator) -> Flags | None:
     return gaps
 
 
-def _complete_rows(
-    size: int, reach: int, lags: Lags, gaps: Mapping[str, Flags | None], age: Ints | None
-) -> Ints:
+def _complete_rows(size: int, reach: int, lags: Lags, gaps: Mapping[str, Flags | None], age: Ints | None) -> Ints:
     rows = np.arange(reach, size) if age is None else np.flatnonzero(age >= reach)
     for name, steps in lags:
         if (missing := gaps[name]) is not None:
@@ -151,6 +147,4 @@ def _from_objects(array: Any) -> Series:
     try:
         return array.astype(float)
     except (TypeError, ValueError):
-        raise InputError(
-            "An argument holds neither numbers nor texts. Give numbers, with NaN for gaps."
-        ) from None
+        raise InputError("An argument holds neither numbers nor texts. Give numbers, with NaN for gaps.") from None

@@ -41,9 +41,7 @@ def shifted_information(source: Cells, y: Columns, given: Columns, shifts: range
     for first in range(0, values.size, batch):
         checkpoint()
         part = values[first : first + batch]
-        _sum_cells(
-            layout[first * source.levels :], places, starts, cell_condition, source.levels, table, part
-        )
+        _sum_cells(layout[first * source.levels :], places, starts, cell_condition, source.levels, table, part)
     return np.maximum(values / size, 0.0)
 
 

@@ -31,9 +31,7 @@ def surface(columns: Columns) -> Floats:
 
 
 def solve(gram: Floats, moments: Floats, ridge: float | Floats) -> Floats:
-    return cho_solve(
-        cho_factor(gram + ridge * np.eye(len(gram)), check_finite=False), moments, check_finite=False
-    )
+    return cho_solve(cho_factor(gram + ridge * np.eye(len(gram)), check_finite=False), moments, check_finite=False)
 
 
 def explained(rows: Floats, series: Floats) -> Floats:

@@ -30,9 +30,7 @@ def read_excel(path: Path, reading: Reading) -> xr.Dataset:
                 raise _too_large(reading)
         # Given a stream, openpyxl does not judge the file by its name.
         with path.open("rb") as stream:
-            sheet, layout = _chosen_sheet(
-                openpyxl.load_workbook(stream, read_only=True, data_only=True), reading
-            )
+            sheet, layout = _chosen_sheet(openpyxl.load_workbook(stream, read_only=True, data_only=True), reading)
             table = _table(sheet, layout, reading)
     except InputError:
         raise
@@ -45,9 +43,7 @@ def read_excel(path: Path, reading: Reading) -> xr.Dataset:
 
 
 def _too_large(reading: Reading) -> InputError:
-    return InputError(
-        f"{reading.name} is past the limit for a workbook, {MOST_CELLS:,} cells or 1 GB. Save it as CSV."
-    )
+    return InputError(f"{reading.name} is past the limit for a workbook, {MOST_CELLS:,} cells or 1 GB. Save it as CSV.")
 
 
 def _layout(sheet: Any) -> Layout | None:

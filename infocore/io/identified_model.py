@@ -27,15 +27,12 @@ def save_model(identified: IdentifiedModel, path: str | os.PathLike[str]) -> Non
         "model": model.name,
         "built_in": next((name for name, known in BUILT_IN.items() if known is model), None),
         "parameters": {
-            item.name: float(value)
-            for item, value in zip(model.parameters, identified.parameters, strict=True)
+            item.name: float(value) for item, value in zip(model.parameters, identified.parameters, strict=True)
         },
         "corrections": {
             process.name: [
                 {"input": name, "knots": knots.tolist(), "values": values.tolist()}
-                for name, knots, values in zip(
-                    process.inputs, curves.knots[index], curves.values[index], strict=False
-                )
+                for name, knots, values in zip(process.inputs, curves.knots[index], curves.values[index], strict=False)
             ]
             for index, process in enumerate(model.processes)
         },
@@ -54,9 +51,7 @@ def load_model(path: str | os.PathLike[str], model: Model | None = None) -> Iden
     except InputError as error:
         raise InputError(f"{file.name}: {error}") from None
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-        raise InputError(
-            f"{file.name} is not a saved model. Use the {FILE} of an identified study."
-        ) from None
+        raise InputError(f"{file.name} is not a saved model. Use the {FILE} of an identified study.") from None
 
 
 def _identified(content: dict[str, Any], model: Model | None) -> IdentifiedModel:
@@ -72,9 +67,7 @@ def _identified(content: dict[str, Any], model: Model | None) -> IdentifiedModel
         {item.name for item in model.parameters},
         {process.name: list(process.inputs) for process in model.processes},
     ):
-        raise InputError(
-            f"It does not match the name, parameters and processes of {model.name}. Identify again."
-        )
+        raise InputError(f"It does not match the name, parameters and processes of {model.name}. Identify again.")
     parameters = np.array([content["parameters"][item.name] for item in model.parameters], float)
     knots, values = curves = np.zeros((2, len(model.processes), MOST_INPUTS, KNOTS))
     for index, process in enumerate(model.processes):

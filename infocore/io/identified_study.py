@@ -53,9 +53,7 @@ def _refers_to(file: Path, name: str) -> bool:
 def _check_free(folder: Path, names: list[str]) -> None:
     taken = sorted(name for name in names if (folder / name).exists())
     if taken and not ((folder / identified_model.FILE).exists() or _refers_to(folder / STUDY, _STAGING)):
-        raise InputError(
-            f"{folder} already has {listing(taken)}, which identify did not write. Choose another folder."
-        )
+        raise InputError(f"{folder} already has {listing(taken)}, which identify did not write. Choose another folder.")
 
 
 def _write(result: Identification, folder: Path, extras: Mapping[str, bytes]) -> None:
@@ -66,14 +64,10 @@ def _write(result: Identification, folder: Path, extras: Mapping[str, bytes]) ->
             run.to_netcdf(folder / _file(name), encoding={key: {"zlib": True} for key in run.data_vars})
     rules = result.rules.to_dataframe().dropna().reset_index()
     tables = {
-        "skill": result.skill.to_dataframe().reset_index()[
-            ["stage", "period", "mse", "variable", "nse", "samples"]
-        ],
+        "skill": result.skill.to_dataframe().reset_index()[["stage", "period", "mse", "variable", "nse", "samples"]],
         "processes": result.processes.to_dataframe().reset_index(),
         "parameters": result.parameters.to_dataframe().reset_index(),
-        "rules": rules[["process", "label", "level", "original", "corrected"]].rename(
-            columns={"label": "input"}
-        ),
+        "rules": rules[["process", "label", "level", "original", "corrected"]].rename(columns={"label": "input"}),
     }
     for name, table in tables.items():
         table.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
@@ -96,10 +90,7 @@ def _write_study_file(study: Study, runs: Path, folder: Path) -> None:
     index = study.time.to_index()
     dates = ReadOptions().updated({"calendar": index.calendar} if isinstance(index, xr.CFTimeIndex) else {})
     recipe = Recipe(
-        runs={
-            name: Source(runs / _file(name), dates if name == "observed" else ReadOptions())
-            for name in study.runs
-        },
+        runs={name: Source(runs / _file(name), dates if name == "observed" else ReadOptions()) for name in study.runs},
         forcings=study.forcings,
         links=study.links,
         calibration=study.calibration,

@@ -113,9 +113,7 @@ def _with_header(rows: Sequence[Row], first: int, kinds: list[str]) -> Layout:
         for name, cell in zip(names, units, strict=False)
         if not _BELOW_NAMES.fullmatch(cell)
     }
-    unused = next(
-        (n for n in plain[:1] if header is None and sum(_kind(c) == "text" for c in rows[n]) > 1), None
-    )
+    unused = next((n for n in plain[:1] if header is None and sum(_kind(c) == "text" for c in rows[n]) > 1), None)
     return Layout(names, stated, first, header, unused)
 
 

@@ -23,12 +23,8 @@ _DATE_VECTOR = ("year", "month", "day", "hour", "minute", "second")
 
 def read_matlab(path: Path, reading: Reading) -> xr.Dataset:
     fields = dict(_fields(_load(path, reading)))
-    arrays = {
-        name: value for name, value in fields.items() if isinstance(value, np.ndarray) and value.size > 1
-    }
-    arrays = {
-        name: value for name, value in arrays.items() if value.ndim <= 2 and value.dtype.kind in "biufUO"
-    }
+    arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray) and value.size > 1}
+    arrays = {name: value for name, value in arrays.items() if value.ndim <= 2 and value.dtype.kind in "biufUO"}
     if not arrays:
         raise InputError(
             f"{reading.name} has no vectors of numbers. Save tables as structs (table2struct with "
@@ -48,9 +44,7 @@ def read_matlab(path: Path, reading: Reading) -> xr.Dataset:
         else:
             leaf = name.rpartition(".")[2]
             columns += _columns(leaf if leaves[leaf] == 1 or names_time(leaf) else name, arrays[name], steps)
-    table = pd.DataFrame(
-        dict(zip(distinct_names([name for name, _ in columns]), (v for _, v in columns), strict=True))
-    )
+    table = pd.DataFrame(dict(zip(distinct_names([name for name, _ in columns]), (v for _, v in columns), strict=True)))
     table.index += 1
     return run_of_table(table, {}, reading)
 
@@ -63,9 +57,7 @@ def _load(path: Path, reading: Reading) -> dict[str, Any]:
             reading.check_size(longest, sum(map(math.prod, shapes)) // longest)
             return scipy.io.loadmat(stream, simplify_cells=True)
     except NotImplementedError:
-        raise InputError(
-            f"{reading.name} is in MATLAB's format 7.3. Save it with save(..., '-v7')."
-        ) from None
+        raise InputError(f"{reading.name} is in MATLAB's format 7.3. Save it with save(..., '-v7').") from None
     except InputError:
         raise
     except (scipy.io.matlab.MatReadError, OSError, ValueError, TypeError, IndexError, zlib.error):

@@ -55,10 +55,5 @@ def _check_whole(path: Path, file: netCDF4.Dataset) -> None:
 def _name_default_fill(variable: xr.Variable) -> None:
     """Steps that were never written hold their type's fill value, which packing would disguise."""
     unnamed = not {"_FillValue", "missing_value"} & variable.attrs.keys()
-    if (
-        unnamed
-        and variable.dtype.kind in "iu"
-        and variable.dtype.itemsize > 1
-        and "scale_factor" in variable.attrs
-    ):
+    if unnamed and variable.dtype.kind in "iu" and variable.dtype.itemsize > 1 and "scale_factor" in variable.attrs:
         variable.attrs["_FillValue"] = netCDF4.default_fillvals[variable.dtype.str[1:]]

@@ -47,9 +47,7 @@ def read_source(source: Source) -> tuple[xr.Dataset, Reading]:
         with path.open("rb") as stream:
             start = stream.read(8)
     except OSError as error:
-        raise InputError(
-            f"{source.name or path} cannot be opened: {error.strerror}. Check the path."
-        ) from None
+        raise InputError(f"{source.name or path} cannot be opened: {error.strerror}. Check the path.") from None
     return _reader(start, source.shown)(path, reading), reading
 
 

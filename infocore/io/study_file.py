@@ -105,9 +105,7 @@ def _source(name: str, value: Any, locate: Locate) -> Source:
     options = dict(value) if isinstance(value, dict) else {"path": value}
     path = options.pop("path", None)
     if not isinstance(path, str) or "\0" in path:
-        raise InputError(
-            f'The run {name} has no path. Write {name} = "FILE" or {name} = {{ path = "FILE" }}.'
-        )
+        raise InputError(f'The run {name} has no path. Write {name} = "FILE" or {name} = {{ path = "FILE" }}.')
     return locate(path, ReadOptions().updated(options))
 
 

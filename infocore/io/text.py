@@ -35,9 +35,7 @@ def read_text(path: Path, reading: Reading) -> xr.Dataset:
             lines = stream.read(HEAD_BYTES).removeprefix("\ufeff").split("\n")
             lines = lines[:-1] if stream.read(1) else lines
     except (LookupError, UnicodeError):
-        raise InputError(
-            f"{reading.name} cannot be read as {encoding!r}. Name an encoding such as cp1252."
-        ) from None
+        raise InputError(f"{reading.name} cannot be read as {encoding!r}. Name an encoding such as cp1252.") from None
     separator, rows, layout = _table_in(lines[:HEAD_LINES], reading)
     marks = decimal_marks(cell for row in rows[layout.first :][:100] for cell in row)
     reading.decimal = marks.pop() if len(marks) == 1 else "." if separator == "," else None
@@ -45,9 +43,7 @@ def read_text(path: Path, reading: Reading) -> xr.Dataset:
     with path.open(encoding=encoding, errors="replace") as stream:
         table = _table(_Body(stream, layout.first, reading), separator, rows, layout, reading)
         # Some programs leave out the separators after a line's last value, and then do so often.
-        short = sum(
-            1 < len(row) < len(layout.names) and not COMMENT.match(row[0]) for row in rows[layout.first :]
-        )
+        short = sum(1 < len(row) < len(layout.names) and not COMMENT.match(row[0]) for row in rows[layout.first :])
         if separator == " " or short < 3:
             _check_whole_lines(stream, separator, table, reading)
     return run_of_table(table, layout.units, reading)
@@ -73,9 +69,7 @@ def _cells(line: str, separator: str) -> list[str]:
         cells = [word.strip('"') for word in _WORD.findall(line)]
         return line.split() if len(cells) == 1 and '"' not in line and line.lstrip()[:1] in "[(" else cells
     try:
-        return [
-            tidy(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        ]
+        return [tidy(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
     except csv.Error:
         return [line]
 
@@ -94,9 +88,7 @@ def _table_in(lines: list[str], reading: Reading) -> tuple[str, list[list[str]],
             jumbled = sum(map(_is_jumble, (cell for row in body for cell in row))) > len(body) / 2
             found.append(((not jumbled, layout.header is not None), separator, rows, layout))
     if not found:
-        raise InputError(
-            f"{reading.name} has no table of numbers in its first {HEAD_LINES:,} lines. Check the file."
-        )
+        raise InputError(f"{reading.name} has no table of numbers in its first {HEAD_LINES:,} lines. Check the file.")
     clean = [table for table in found if table[0][0]] or found
     # Whitespace also splits titles and dates, so it is chosen over a tab or a semicolon only by a jumble.
     best = clean[0] if clean[0][1] in "\t;|" else max(clean, key=lambda table: table[0])
@@ -140,9 +132,7 @@ class _Body(io.TextIOBase):
     def read(self, size: int | None = -1) -> str:
         text = self._stream.read(size or -1) + self._stream.readline()
         if "\0" in text:
-            raise InputError(
-                f"{self._reading.name} is damaged: it has bytes that are not text. Save it again."
-            )
+            raise InputError(f"{self._reading.name} is damaged: it has bytes that are not text. Save it again.")
         if text and not text.endswith("\n"):
             self.unfinished_line = text.rpartition("\n")[2].rstrip("\x1a")
             text = text.rstrip("\x1a") + "\n"
@@ -154,9 +144,7 @@ class _Body(io.TextIOBase):
         return text.replace("−", "-")
 
 
-def _table(
-    body: _Body, separator: str, rows: list[list[str]], layout: Layout, reading: Reading
-) -> pd.DataFrame:
+def _table(body: _Body, separator: str, rows: list[list[str]], layout: Layout, reading: Reading) -> pd.DataFrame:
     values = [row for row in rows[layout.first :] if row and not COMMENT.match(row[0])]
     width = max(len(layout.names), *map(len, values))
     try:
@@ -164,15 +152,11 @@ def _table(
     except pd.errors.ParserError as error:
         if ragged := re.search(r"in line (\d+), saw (\d+)", str(error)):
             raise _ragged(reading, int(ragged[1]) + layout.first, ragged[2], len(layout.names)) from None
-        raise InputError(
-            f"{reading.name} is cut short, or has a quote that is never closed. Save it again."
-        ) from None
+        raise InputError(f"{reading.name} is cut short, or has a quote that is never closed. Save it again.") from None
     table.index += layout.first + 1
     last = _cells(body.unfinished_line, separator)
     if last and last[0][:1].isdigit() and len(last) < min(map(len, values[:-1] or values)):
-        raise InputError(
-            f"{reading.name} is cut short in its last line, {table.index[-1]}. Copy or save it again."
-        )
+        raise InputError(f"{reading.name} is cut short in its last line, {table.index[-1]}. Copy or save it again.")
     surplus = table.iloc[:, len(layout.names) :].notna().any(axis=1)
     if surplus.any() and not str(table.at[surplus.idxmax(), 0])[:1].isalpha():
         raise _ragged(reading, surplus.idxmax(), f"over {len(layout.names)}", len(layout.names))
@@ -183,9 +167,7 @@ def _table(
     return table
 
 
-def _chunks(
-    body: _Body, separator: str, first: list[str], width: int, reading: Reading
-) -> Iterator[pd.DataFrame]:
+def _chunks(body: _Body, separator: str, first: list[str], width: int, reading: Reading) -> Iterator[pd.DataFrame]:
     decimal = reading.options.decimal or reading.decimal or "."
     with pd.read_csv(
         body,

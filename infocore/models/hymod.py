@@ -26,9 +26,7 @@ def step(forcings: Floats, stores: Floats, parameters: Floats, rules: Floats) ->
     slow_rate, quick_rate = parameters[3], parameters[4]
     most = capacity / (exponent + 1.0)
 
-    runoff = transfer(
-        rules, INFILTRATION, rain, runoff_fraction(rain, soil, capacity, exponent), (rain, soil)
-    )
+    runoff = transfer(rules, INFILTRATION, rain, runoff_fraction(rain, soil, capacity, exponent), (rain, soil))
     runoff = max(runoff, soil + rain - most)
     quick_inflow = transfer(rules, SPLIT, runoff, split, (rain, soil))
     slow_inflow = runoff - quick_inflow
@@ -85,9 +83,7 @@ HYMOD = Model(
             upper=lambda parameters: parameters[0] / (parameters[1] + 1.0),
             noise=0.02,
         ),
-        Store(
-            "quick_1", "Quick tank 1", "mm", parents=("precipitation", "soil"), noise=0.3, noise_floor=0.02
-        ),
+        Store("quick_1", "Quick tank 1", "mm", parents=("precipitation", "soil"), noise=0.3, noise_floor=0.02),
         Store("quick_2", "Quick tank 2", "mm", parents=("quick_1",), noise=0.2),
         Store("quick_3", "Quick tank 3", "mm", parents=("quick_2",), noise=0.2),
         Store("slow", "Slow tank", "mm", parents=("precipitation", "soil"), noise=0.02),
@@ -112,9 +108,7 @@ HYMOD = Model(
         Parameter("quick_rate", 0.1, 0.99, "1/d"),
     ),
     processes=(
-        Process(
-            "infiltration", ("Precipitation (mm/d)", "Soil moisture (mm)"), "Share of rain that runs off"
-        ),
+        Process("infiltration", ("Precipitation (mm/d)", "Soil moisture (mm)"), "Share of rain that runs off"),
         Process(
             "evaporation",
             ("Soil moisture (mm)", "Potential evaporation (mm/d)"),

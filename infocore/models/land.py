@@ -36,9 +36,7 @@ def step(forcings: Floats, stores: Floats, parameters: Floats, rules: Floats) ->
 
     water = soil * mm_per_percent
     demand = min(light + advection, water * WATTS_PER_MM)
-    share = (
-        cover * air_resistance / (air_resistance + resistance) + (1.0 - cover) * soil_evaporation * wetness
-    )
+    share = cover * air_resistance / (air_resistance + resistance) + (1.0 - cover) * soil_evaporation * wetness
     latent = transfer(rules, EVAPORATION, demand, share, (soil, radiation))
     ground = ground_share * radiation
     evaporation = latent / WATTS_PER_MM
@@ -86,9 +84,7 @@ LAND = Model(
             upper=SATURATION,
             noise=0.03,
         ),
-        Store(
-            "leaf_area", "Leaf area", "m2/m2", parents=("assimilation",), initial=1.0, lower=LEAST_LEAF_AREA
-        ),
+        Store("leaf_area", "Leaf area", "m2/m2", parents=("assimilation",), initial=1.0, lower=LEAST_LEAF_AREA),
     ),
     fluxes=(
         Flux("stomatal_resistance", "Stomatal resistance", "s/m", parents=("net_radiation", "soil_moisture")),

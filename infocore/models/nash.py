@@ -30,8 +30,6 @@ NASH = Model(
     ),
     fluxes=(Flux("streamflow", "Streamflow", "mm/d", parents=("tank_3",)),),
     parameters=[Parameter(f"rate_{tank}", 0.0, 1.0, "1/d") for tank in (1, 2, 3)],
-    processes=[
-        Process(f"release {tank}", (f"Content of tank {tank} (mm)",), "Share released") for tank in (1, 2, 3)
-    ],
+    processes=[Process(f"release {tank}", (f"Content of tank {tank} (mm)",), "Share released") for tank in (1, 2, 3)],
     balances=(Balance(name="water", inflows=("precipitation",), outflows=("streamflow",), stores=TANKS),),
 )

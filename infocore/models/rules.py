@@ -76,9 +76,7 @@ def _transfer_one(rules: Floats, process: int, available: Any, fraction: Any, in
             if inputs[position] <= left:
                 break
             rise = rules[process, values + knot + 1] - rules[process, values + knot]
-            correction += (
-                rise if inputs[position] >= right else rise * (inputs[position] - left) / (right - left)
-            )
+            correction += rise if inputs[position] >= right else rise * (inputs[position] - left) / (right - left)
     odds = fraction * np.exp(min(max(correction, -LARGEST_CORRECTION), LARGEST_CORRECTION))
     return available * (odds / (1.0 - fraction + odds))
 
@@ -88,9 +86,7 @@ _OPTIONS: Any = {"error_model": "numpy", "forceinline": True, "_nrt": False}
 
 
 @overload(transfer, strict=False, jit_options=_OPTIONS)
-def _compiled_transfer(
-    rules: Any, process: Any, available: Any, fraction: Any, inputs: Any
-) -> Callable[..., Any]:
+def _compiled_transfer(rules: Any, process: Any, available: Any, fraction: Any, inputs: Any) -> Callable[..., Any]:
     return _transfer_one
 
 

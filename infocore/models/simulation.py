@@ -74,9 +74,7 @@ def store_levels(model: Model, parameters: Floats, which: str) -> Floats:
         try:
             levels[:, position] = level(parameters.T) if callable(level) else level
         except Exception as error:
-            raise InputError(
-                f"{model.name} cannot give the {which} level of {store.name!r}: {error!r}."
-            ) from error
+            raise InputError(f"{model.name} cannot give the {which} level of {store.name!r}: {error!r}.") from error
     return levels
 
 
@@ -117,9 +115,7 @@ class Ensemble:
             raise self._raised(error, place[1]) from error
         if failed:
             member, step = place.tolist()
-            result = self.model.step(
-                forcings[step], self.stores[member], self.parameters[member], self.rules[member]
-            )
+            result = self.model.step(forcings[step], self.stores[member], self.parameters[member], self.rules[member])
             self._checked(result, step, self.parameters[member : member + 1])
 
     def _advance_plain(self, forcings: Floats, kept: Ints, record: Floats) -> None:
@@ -139,9 +135,7 @@ class Ensemble:
         """What a step returned, over (member, variable)."""
         model = self.model
         groups: Any = result if isinstance(result, tuple | list) and len(result) == 2 else (None, None)
-        for kind, group, declared in zip(
-            ("stores", "fluxes"), groups, (model.stores, model.fluxes), strict=True
-        ):
+        for kind, group, declared in zip(("stores", "fluxes"), groups, (model.stores, model.fluxes), strict=True):
             if not (isinstance(group, tuple | list) or np.ndim(group)) or len(group) != len(declared):
                 names = listing(item.name for item in declared)
                 raise self._error(
@@ -182,9 +176,7 @@ def _table(values: ArrayLike, columns: Sequence[Any], expects: str) -> Floats:
     table = np.array(values, np.float64, order="C", ndmin=2)
     if table.ndim != 2 or table.shape[1] != len(columns):
         names = listing(column.name for column in columns)
-        raise InputError(
-            f"{expects} {names}, along the last axis, but the shape given is {np.shape(values)}."
-        )
+        raise InputError(f"{expects} {names}, along the last axis, but the shape given is {np.shape(values)}.")
     return table
 
 

@@ -45,9 +45,7 @@ def seeds(seed: int, count: int) -> list[int]:
     return [int(state) for state in np.random.SeedSequence(seed).generate_state(count)]
 
 
-def one_network(
-    features: Singles, target: Floats, seed: int, units: int = 12, penalty: float = 6.0
-) -> Predictor:
+def one_network(features: Singles, target: Floats, seed: int, units: int = 12, penalty: float = 6.0) -> Predictor:
     weights = fit_network(features, target, units=units, penalty=penalty, iterations=ITERATIONS, seed=seed)
     return partial(predict_network, weights)
 

@@ -14,9 +14,7 @@ _PRODUCT = 2**17
 _HISTORY = 10
 
 
-def fit_network(
-    features: Singles, target: Floats, *, units: int, penalty: float, iterations: int, seed: int
-) -> Floats:
+def fit_network(features: Singles, target: Floats, *, units: int, penalty: float, iterations: int, seed: int) -> Floats:
     """The weights that minimise the squared error plus `penalty` times the squared weights."""
     inputs = features.shape[1]
     random = np.random.default_rng(seed)
@@ -64,9 +62,7 @@ def _predict(weights: Floats, features: Singles) -> Floats:
 
 
 @kernel
-def loss_and_gradient(
-    weights: Floats, features: Singles, target: Singles, penalty: float
-) -> tuple[float, Floats]:
+def loss_and_gradient(weights: Floats, features: Singles, target: Singles, penalty: float) -> tuple[float, Floats]:
     into, biases, out, rows = _layers(weights, features.shape[1])
     size, units = into.size, biases.size
     gradient = penalty * weights

@@ -54,9 +54,7 @@ def bootstrapped_networks(training: Singles, held_out: Singles, *, target: Float
     # Only a few members miss any one row, and the mean of a few errs more than the mean of all.
     squares = (target[rows] - centre) ** 2 - spread * (1 / counts[rows] - 1 / MEMBERS)
     classes = np.array_split(np.argsort(centre, kind="stable"), int(np.clip(centre.size // 300, 1, 8)))
-    middles, error, spread = np.transpose(
-        [[x[part].mean() for x in (centre, squares, spread)] for part in classes]
-    )
+    middles, error, spread = np.transpose([[x[part].mean() for x in (centre, squares, spread)] for part in classes])
     noise = np.maximum(error - spread, np.maximum(error / 4, LEAST_VARIANCE))
     mean = predicted.mean(axis=0)
     return Normal(mean, np.interp(mean, middles, noise) + predicted.var(axis=0, ddof=1))
@@ -77,9 +75,7 @@ def gaussian_process(training: Singles, held_out: Singles, *, target: Floats, se
 
     def fitted(most: int) -> GaussianProcessRegressor:
         rows = thinned(np.arange(target.size), most, seed)
-        return GaussianProcessRegressor(kernel, optimizer=None).fit(
-            training[rows].astype(float), target[rows]
-        )
+        return GaussianProcessRegressor(kernel, optimizer=None).fit(training[rows].astype(float), target[rows])
 
     def loss(theta: Floats) -> tuple[float, Floats]:
         checkpoint()

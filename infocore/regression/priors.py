@@ -53,9 +53,7 @@ class NormalPrior:
     def update(self, simulated: Split, observed: Floats) -> tuple[Floats, Floats]:
         pairs = zip(self._features, simulated, strict=True)
         posterior = self._fit(*(np.column_stack(pair).astype(np.float32) for pair in pairs))
-        return posterior.divergence(self._prior), posterior.log_density(observed) - self._prior.log_density(
-            observed
-        )
+        return posterior.divergence(self._prior), posterior.log_density(observed) - self._prior.log_density(observed)
 
 
 class EmpiricalPrior:

@@ -33,9 +33,7 @@ def meets(rule: Rule, values: Sequence[Floats]) -> Flags:
     return np.logical_and.reduce(tests)
 
 
-def expectation(
-    events: Floats, trials: Floats, virtual_rate: Floats | float, virtual: Floats | float
-) -> Floats:
+def expectation(events: Floats, trials: Floats, virtual_rate: Floats | float, virtual: Floats | float) -> Floats:
     """The maximum-entropy expectation (t + x) / (t + f + n), with t + f `virtual` events."""
     return (events + virtual * virtual_rate) / (trials + virtual)
 

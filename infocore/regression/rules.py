@@ -44,9 +44,7 @@ def find_rules(
     # In the Thue-Morse order, neither half can lock on to a season.
     held_out = np.bitwise_count(blocks) % 2 == 1
     confirmed, left = [], held_out.copy()
-    candidates = _candidates(
-        [series[~held_out] for series in values], outcomes[:, ~held_out], blocks[~held_out]
-    )
+    candidates = _candidates([series[~held_out] for series in values], outcomes[:, ~held_out], blocks[~held_out])
     for rank, (rule, outcome) in enumerate(candidates):
         inside, events = meets(rule, values), outcomes[outcome]
         # Rows of rules already confirmed are left out, or the mere opposite of one would count as another.
@@ -104,9 +102,7 @@ def _findings(
     events, rates = outcomes[which], outcomes[which].mean(axis=1)
     if virtual is not None:
         rates = expectation(*_counts(virtual[which] == 1, insides & np.isfinite(virtual[which])), rates, 2.0)
-    weight = tuned_virtual_events(
-        _counts(events, insides & ~held_out), _counts(events, insides & held_out), rates
-    )
+    weight = tuned_virtual_events(_counts(events, insides & ~held_out), _counts(events, insides & held_out), rates)
     hits, trials = _counts(events, insides)
     probabilities, frequencies = expectation(hits, trials, rates, weight), hits / trials
     elsewhere, shares = np.divide(*_counts(events, ~insides)), insides.mean(axis=1)
@@ -132,9 +128,7 @@ def _counts(events: Flags, rows: Flags) -> tuple[Floats, Floats]:
     return (events & rows).sum(axis=1), rows.sum(axis=1)
 
 
-def tuned_virtual_events(
-    searched: tuple[Floats, Floats], held_out: tuple[Floats, Floats], rates: Floats
-) -> float:
+def tuned_virtual_events(searched: tuple[Floats, Floats], held_out: tuple[Floats, Floats], rates: Floats) -> float:
     """The number of virtual events with which the `searched` counts best predict the `held_out` ones."""
     predicted = expectation(*searched, rates, VIRTUAL_EVENTS[:, None])
     hits, trials = held_out

@@ -106,9 +106,7 @@ def _graphml(findings: Findings) -> bytes:
         graph.add_node(name, label=label, role=str(role))
     for row in link_table(comparison).to_dict("records"):
         ends = row.pop("source"), row.pop("target")
-        graph.add_edge(
-            *ends, **{str(key): value for key, value in row.items() if pd.notna(value) and value != ""}
-        )
+        graph.add_edge(*ends, **{str(key): value for key, value in row.items() if pd.notna(value) and value != ""})
     buffer = io.BytesIO()
     nx.write_graphml(graph, buffer)
     return buffer.getvalue()

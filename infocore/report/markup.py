@@ -8,8 +8,6 @@ class Html(str):
 
 
 def tag(name: str, *children: object, **attributes: object) -> Html:
-    pairs = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{escape(str(value))}"' for key, value in attributes.items()
-    )
+    pairs = "".join(f' {key.rstrip("_").replace("_", "-")}="{escape(str(value))}"' for key, value in attributes.items())
     content = "".join(child if isinstance(child, Html) else escape(str(child)) for child in children)
     return Html(f"<{name}{pairs}>{content}</{name}>")

@@ -44,9 +44,7 @@ def methods_paragraph(findings: Findings) -> str:
             f"of {settings.alpha:g}."
         )
     if links["change"].notna().any():
-        sentences.append(
-            "Each change has a paired 95% interval from leaving out one block of time after another."
-        )
+        sentences.append("Each change has a paired 95% interval from leaving out one block of time after another.")
     if findings.missing is not None:
         missing = findings.missing_settings
         sentences.append(

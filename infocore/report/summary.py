@@ -40,9 +40,7 @@ def budget_sentence(findings: Findings, variable: str) -> str:
     assert findings.missing is not None
     scores, names = findings.missing.sel(variable=variable), findings.study.run_labels
     parts = [
-        "{} {} ({} to {})".format(
-            names[run], *(nats(row[key], decimals=2) for key in ("missing", "low", "high"))
-        )
+        "{} {} ({} to {})".format(names[run], *(nats(row[key], decimals=2) for key in ("missing", "low", "high")))
         for run in names
         if run in scores["run"] and np.isfinite((row := scores.sel(run=run))["missing"])
     ]
@@ -66,9 +64,7 @@ def network_sentence(findings: Findings) -> str:
         )
     if links[f"{quantity}_q"].isna().all():
         return f"None of the {total} was tested for significance.{doubt}"
-    strong = shown_links(
-        findings.comparison, Display(quantity=quantity, significant_only=True, top=len(links))
-    )
+    strong = shown_links(findings.comparison, Display(quantity=quantity, significant_only=True, top=len(links)))
     strong = strong[strong[f"{quantity}_q"].notna()]
     if strong.empty:
         return f"None of the {total} carries more information than chance would.{doubt}"
@@ -89,9 +85,7 @@ def link_sentence(comparison: xr.Dataset, link: Link) -> str:
     else:
         parts += [f"{run} {nats(row[run])} nats" for run in RUNS if np.isfinite(row[run])]
     if np.isfinite(row["lag"]):
-        parts.append(
-            f"lag {lag_words(comparison, float(row['lag']))}, {counted(int(row['samples']), 'sample')}"
-        )
+        parts.append(f"lag {lag_words(comparison, float(row['lag']))}, {counted(int(row['samples']), 'sample')}")
     if verdict := str(row["verdict"].item()):
         parts.append(f"against observations: {verdict}")
     if reason := str(row["unresolved"].item()):

@@ -87,9 +87,7 @@ def _time(data: xr.Dataset, along: str, clock: str | None, reading: Reading) -> 
         calendar = reading.options.calendar or str(attrs.get("calendar", "standard"))
         return Time(serials.from_elapsed(_floats(data[clock]), attrs["units"], calendar, reading), (clock,))
     lines = [str(name) for name, variable in data.variables.items() if variable.dims == (along,)]
-    names = (
-        [clock] if clock else [n for n in lines if names_time(n) or n == along or n in reading.options.time]
-    )
+    names = [clock] if clock else [n for n in lines if names_time(n) or n == along or n in reading.options.time]
     table = pd.DataFrame({name: _cells(data, name) for name in names})
     if (
         names == [along]
@@ -98,9 +96,7 @@ def _time(data: xr.Dataset, along: str, clock: str | None, reading: Reading) -> 
         and not reading.options.time_format
     ):
         return from_count(table[along])
-    if not table.empty and (
-        time := find_time(table, {n: str(data[n].attrs.get("units", "")) for n in names}, reading)
-    ):
+    if not table.empty and (time := find_time(table, {n: str(data[n].attrs.get("units", "")) for n in names}, reading)):
         return time
     reading.notes.append(f"{along} has no dates, so its places count as steps.")
     return Time(Stamps(np.arange(data.sizes[along]), None))
@@ -119,11 +115,7 @@ def _floats(variable: xr.DataArray) -> np.ndarray:
 def _stamp(data: xr.Dataset, clock: str | None) -> str | None:
     """Whether the times are the start or the end of their steps, going by the file's bounds."""
     bounds = data[clock].attrs.get("bounds") if clock else None
-    if (
-        not isinstance(bounds, str)
-        or bounds not in data.variables
-        or data[bounds].shape != (data[clock].size, 2)
-    ):
+    if not isinstance(bounds, str) or bounds not in data.variables or data[bounds].shape != (data[clock].size, 2):
         return None
     last, (start, end) = data[clock][-1].values, data[bounds][-1].values
     return None if start == end else "end" if last == end else "start" if last == start else None
@@ -156,18 +148,14 @@ def _labellings(data: xr.Dataset, dimension: str) -> list[list[str]]:
         if variable.dims == (dimension,)
         and (name == dimension or variable.dtype.kind in "SUO" or names_site(str(name)))
     ]
-    labellings = [
-        site_labels(data[name].values) for name in sorted(names, key=lambda name: name != dimension)
-    ]
+    labellings = [site_labels(data[name].values) for name in sorted(names, key=lambda name: name != dimension)]
     distinct = [labels for labels in labellings if len(set(labels)) == len(labels)]
     return distinct or [[str(place) for place in range(data.sizes[dimension])]]
 
 
 def _one_site(data: xr.Dataset, names: list[str], along: str, reading: Reading) -> xr.Dataset:
     """`data` at the selected places, without dimensions of length one. Any left are layers."""
-    labels = {
-        str(name): str(v.dims[0]) for name, v in data.variables.items() if v.ndim == 1 and v.dims != (along,)
-    }
+    labels = {str(name): str(v.dims[0]) for name, v in data.variables.items() if v.ndim == 1 and v.dims != (along,)}
     dimensions = {str(name): str(name) for name in data.dims if name != along} | labels
     places = {name: 0 for name, size in data.sizes.items() if size == 1 and name != along}
     for key, value in reading.options.select.items():
@@ -176,9 +164,7 @@ def _one_site(data: xr.Dataset, names: list[str], along: str, reading: Reading) 
             places[dimensions[name]] = matching(name, value, known, reading)
     data = data.isel(places)
     has_plain = any(data[name].ndim == 1 for name in names)
-    for dimension in dict.fromkeys(
-        str(found) for name in names for found in data[name].dims if found != along
-    ):
+    for dimension in dict.fromkeys(str(found) for name in names for found in data[name].dims if found != along):
         layered = _LAYER.fullmatch(dimension) and data.sizes[dimension] <= MOST_LAYERS
         if data.sizes[dimension] and (is_site_dimension(dimension) or not (has_plain or layered)):
             raise choose_site(dimension, _labellings(data, dimension)[0], reading)
@@ -204,9 +190,7 @@ def _columns(
             columns[own] = without_gap_codes(_floats(variable[place]), own, reading)
             attributes[own] = dict(variable.attrs)
             if place:
-                attributes[own]["long_name"] = (
-                    f"{variable.attrs.get('long_name', name)}, layer {own[len(name) + 1 :]}"
-                )
+                attributes[own]["long_name"] = f"{variable.attrs.get('long_name', name)}, layer {own[len(name) + 1 :]}"
             if name in rules:
                 flags = data[rules[name][0]].isel(dict(zip(sizes, place, strict=True)), missing_dims="ignore")
                 columns[own] = finishing.masked(columns[own], _floats(flags), rules[name], reading)

@@ -27,9 +27,7 @@ _CLOCK = re.compile(
     rf"({'|'.join(ZONE_HOURS)})?\s*(?:([-+])(\d\d?):?(\d\d)?)?"
 )
 _ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
-_Fields = tuple[
-    str, int, int, int, int
-]  # the orders that are possible, three numbers, and ticks into the day
+_Fields = tuple[str, int, int, int, int]  # the orders that are possible, three numbers, and ticks into the day
 
 
 def month_number(name: str) -> int | None:
@@ -50,11 +48,7 @@ def _fields(date: str) -> _Fields | None:
     numbers = [int(part) if part.isdecimal() else month_number(part) for part in parts]
     values = [number for number in numbers if number is not None and number < 10_000]
     long = [place for place, part in enumerate(parts) if part.isdecimal() and len(part) > 2]
-    if (
-        len(values) < len(parts)
-        or len(named) > 1
-        or (len(parts) == 2 and not named and re.search("[., ]", text))
-    ):
+    if len(values) < len(parts) or len(named) > 1 or (len(parts) == 2 and not named and re.search("[., ]", text)):
         return None
     if len(parts) == 2 and (long in ([0], [1]) or named == [0]):
         year, month = values if long == [0] else values[::-1]
@@ -184,9 +178,7 @@ def _settled(readings: dict[str, Stamps], example: str, reading: Reading) -> str
     filled = {order: _filled(readings[order]) for order in orders}
     second, best = sorted(orders, key=filled.__getitem__)[-2:]
     if filled[best] > 0.7 and filled[second] < 0.3:
-        reading.notes.append(
-            f"Dates such as {example} are read {_ORDERS[best].lower()}: only so are they regular."
-        )
+        reading.notes.append(f"Dates such as {example} are read {_ORDERS[best].lower()}: only so are they regular.")
         return best
     options = {"dmy": {"day_first": True}, "mdy": {"day_first": False}, "ymd": {"time_format": "ymd"}}
     raise ChoiceNeeded(

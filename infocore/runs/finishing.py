@@ -17,9 +17,7 @@ from infocore.runs.regular import Columns, parse_step
 from infocore.runs.stamps import Stamps, step_of
 
 Attributes = Mapping[str, Mapping[str, Any]]
-_FLAG = re.compile(
-    r"(?i)(?:qc|flag)_(.+)|(.+?)[_ .](?:qc|fqc|qa|flag|qcflag|qc_flag|cd|quality|ssitc_test)(?:_.*)?"
-)
+_FLAG = re.compile(r"(?i)(?:qc|flag)_(.+)|(.+?)[_ .](?:qc|fqc|qa|flag|qcflag|qc_flag|cd|quality|ssitc_test)(?:_.*)?")
 _RULE = re.compile(r"(.*?)\s*(<=|>=|==|!=|<|>|=)\s*([^<>=]+)")
 _COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
@@ -27,9 +25,7 @@ _COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.gre
 def _flagged(name: str, names: Iterable[str]) -> str | None:
     """The variable whose quality flag `name` is, if it is one."""
     match = _FLAG.fullmatch(name)
-    return (
-        next((other for other in names if split_units(other)[0] in match.groups()), None) if match else None
-    )
+    return next((other for other in names if split_units(other)[0] in match.groups()), None) if match else None
 
 
 def quality_rules(names: list[str], reading: Reading) -> dict[str, tuple[str, str, str]]:
@@ -86,9 +82,7 @@ def masked(
         passes = np.isin(flags, allowed, invert=comparison == "!=")
     if flags.dtype.kind == "f":
         passes &= ~np.isnan(without_gap_codes(flags, flag, reading))
-    reading.notes.append(
-        f"{np.isfinite(values[~passes]).sum():,} values fail {' '.join(rule)}, and are gaps."
-    )
+    reading.notes.append(f"{np.isfinite(values[~passes]).sum():,} values fail {' '.join(rule)}, and are gaps.")
     return np.where(passes, values, np.nan)
 
 
@@ -129,9 +123,7 @@ def finished(
 
 def _described(name: str, known: Mapping[str, Any]) -> dict[str, str]:
     stem, units = split_units(name)
-    attrs = {
-        key: str(known[key]) for key in ("long_name", "units", "role", "label", "aggregate") if key in known
-    }
+    attrs = {key: str(known[key]) for key in ("long_name", "units", "role", "label", "aggregate") if key in known}
     if re.search(r"time:\s*sum", str(known.get("cell_methods"))):
         attrs.setdefault("aggregate", "sum")
     return {"long_name": stem, **attrs, "units": attrs.get("units") or units}
@@ -152,9 +144,7 @@ def _per_step(total: NDArray[np.float64], name: str, reading: Reading) -> NDArra
     # A total of signed amounts, such as evaporation with dew, may fall a little without starting again.
     restarts = against & (np.abs(total) < 0.5 * np.abs(before))
     if restarts.any():
-        reading.notes.append(
-            f"The running total {name} starts again {restarts.sum():,} times; each leaves a gap."
-        )
+        reading.notes.append(f"The running total {name} starts again {restarts.sum():,} times; each leaves a gap.")
     # Subtraction leaves rounding error, which would break the ties between equal amounts.
     largest = np.fmax.reduce(np.abs(total))
     digits = 12 - int(np.log10(largest)) if largest > 1e-200 else 0
@@ -175,39 +165,27 @@ def _spin_up_steps(axis: Stamps, reading: Reading) -> int:
     else:
         count = int(np.ceil(length.seconds / step_of(axis).seconds))
     if count and count > axis.ticks.size - 2:
-        raise InputError(
-            f"A spin-up of {text} takes all {axis.ticks.size:,} steps of {reading.name}. Shorten it."
-        )
+        raise InputError(f"A spin-up of {text} takes all {axis.ticks.size:,} steps of {reading.name}. Shorten it.")
     if count:
         reading.notes.append(f"The first {count:,} steps are dropped as spin-up.")
     return count
 
 
 def _check_enough(columns: Columns, axis: Stamps, reading: Reading) -> None:
-    if not columns and (
-        asked := [error for (option, _), error in reading.unmatched.items() if option == "variables"]
-    ):
+    if not columns and (asked := [error for (option, _), error in reading.unmatched.items() if option == "variables"]):
         raise asked[0]
     if not columns:
         reasons = listing((f"{name}: {why}" for name, why in reading.left_out.items()), 4)
-        raise InputError(
-            f"{reading.name} has no series of numbers ({reasons or 'only times'}). Check the file."
-        )
+        raise InputError(f"{reading.name} has no series of numbers ({reasons or 'only times'}). Check the file.")
     if axis.ticks.size < 2:
         raise InputError(f"{reading.name} has only one time step. Give a file that holds the whole record.")
 
 
 def _new_names(names: list[str], reading: Reading) -> dict[str, str]:
-    renames = {
-        old: new for key, new in reading.options.rename.items() if (old := reading.find("rename", key, names))
-    }
+    renames = {old: new for key, new in reading.options.rename.items() if (old := reading.find("rename", key, names))}
     if len(set(renames.values())) < len(renames) or {"time", ""} & set(renames.values()):
-        raise InputError(
-            f"In {reading.name}, rename must give each variable a name of its own, other than time."
-        )
+        raise InputError(f"In {reading.name}, rename must give each variable a name of its own, other than time.")
     for old, new in renames.items():
         if new in names and new not in renames:
             reading.left_out[new] = f"{old} is renamed to take its place"
-    return {
-        name: renames.get(name, name) for name in names if name in renames or name not in renames.values()
-    }
+    return {name: renames.get(name, name) for name in names if name in renames or name not in renames.values()}

@@ -90,9 +90,7 @@ def _timed_rows(table: pd.DataFrame, time: Time, reading: Reading) -> tuple[pd.D
     filled = untimed[table.iloc[untimed].notna().any(axis=1).to_numpy()]
     for row in filled:
         cells = [str(cell).strip() for cell in table.iloc[row][list(time.columns)].dropna()]
-        footer = (
-            row > last and (filled > last).sum() <= MOST_FOOTER_ROWS and not " ".join(cells)[:1].isdigit()
-        )
+        footer = row > last and (filled > last).sum() <= MOST_FOOTER_ROWS and not " ".join(cells)[:1].isdigit()
         if not footer and not all(is_gap(str(cell).strip()) for cell in table.iloc[row]):
             raise InputError(
                 f"{reading.name} has {' '.join(cells)[:40]!r} in {time.columns[0]} ({reading.row} "
@@ -113,9 +111,7 @@ def _check_one_site(table: pd.DataFrame, stamps: Stamps, reading: Reading) -> No
     times = ticks.size if (ticks[1:] > ticks[:-1]).all() else pd.unique(ticks).size
     for name in table:
         named = names_site(name)
-        if _names_variables(name) or not (
-            named or (times < 0.67 * ticks.size and table[name].dtype.kind != "f")
-        ):
+        if _names_variables(name) or not (named or (times < 0.67 * ticks.size and table[name].dtype.kind != "f")):
             continue
         codes, distinct = pd.factorize(table[name])
         if not 1 < len(distinct) <= ticks.size / 2:
@@ -161,9 +157,7 @@ def _columns(table: pd.DataFrame, reading: Reading) -> Columns:
     for name, rule in finishing.quality_rules(names, reading).items():
         if name in columns:
             flags = numbers_in(table[rule[0]], reading)
-            flags = (
-                table[rule[0]].fillna("").astype(str).str.strip().to_numpy(str) if flags is None else flags
-            )
+            flags = table[rule[0]].fillna("").astype(str).str.strip().to_numpy(str) if flags is None else flags
             columns[name] = finishing.masked(columns[name], flags, rule, reading)
     return columns
 

@@ -13,9 +13,7 @@ from infocore.runs.reading import Reading
 from infocore.runs.units import is_unit
 
 GAP_WORDS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "None", "#N/A", "-", "--", "---")
-_GAP = re.compile(
-    r"(?i)[-–—.?*\s]*|-?nan|n[./]?[ad]\.?|<na>|nat|null|none|missing|#[\w/]+[!?]|#n/?[av]|-?inf"
-)
+_GAP = re.compile(r"(?i)[-–—.?*\s]*|-?nan|n[./]?[ad]\.?|<na>|nat|null|none|missing|#[\w/]+[!?]|#n/?[av]|-?inf")
 _GROUPING = " '’\u00a0\u202f\u2009"
 _NUMBER = {
     mark: re.compile(
@@ -32,11 +30,7 @@ _PLAIN = {
 _SURE_CODES = np.array(
     [-999, -999.9, -999.99, -999.999, -6999, -7999, -8888, -9999, -9999.9, -9999.99, -9999.999, -99999]
     + [-99999.9, -99999.99, -999999, -9999999, -32767, -32768, -2147483647, -2147483648]
-    + [
-        sign * size
-        for sign in (1, -1)
-        for size in (1e20, 1e30, 1e33, 1e34, 1e35, 1e36, 9.96921e36, 3.40282e38)
-    ]
+    + [sign * size for sign in (1, -1) for size in (1e20, 1e30, 1e33, 1e34, 1e35, 1e36, 9.96921e36, 3.40282e38)]
 )
 # These could be measurements, so they are gaps only where they stand far from every other value.
 _DOUBTFUL_CODES = (-99.99, -99.9, -99, 999999, 99999, 9999.99, 9999.9, 9999, 999.99, 999.9, 999)
@@ -146,9 +140,7 @@ def without_gap_codes(values: NDArray[np.float64], name: str, reading: Reading) 
         if _equals(ends, code).any():
             rest = np.where(_equals(values, code), np.nan, values)
             low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
-            if code < 0 <= low or (
-                high > low and max(low - code, code - high) > 0.5 * (high - low) * (1 + (code > 0))
-            ):
+            if code < 0 <= low or (high > low and max(low - code, code - high) > 0.5 * (high - low) * (1 + (code > 0))):
                 reading.notes.append(f"In {name}, {code} is read as a gap: it is far from all other values.")
                 values, ends = rest, np.array([low, high])
     return values

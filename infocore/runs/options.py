@@ -113,9 +113,7 @@ class ReadOptions:
 
     def plain(self) -> dict[str, Any]:
         """The options that are set, as TOML can hold them and `updated` reads them."""
-        return {
-            name: value for name, value in dataclasses.asdict(self).items() if value not in (None, (), {})
-        }
+        return {name: value for name, value in dataclasses.asdict(self).items() if value not in (None, (), {})}
 
 
 @dataclass(frozen=True)

@@ -48,9 +48,7 @@ class Reading:
 
     def recorded_on(self, run: xr.Dataset) -> xr.Dataset:
         """`run` with this record in its attributes, as text, so that it can still be saved as NetCDF."""
-        return run.assign_attrs(
-            file=self.name, left_out=json.dumps(self.left_out), notes="\n".join(self.notes)
-        )
+        return run.assign_attrs(file=self.name, left_out=json.dumps(self.left_out), notes="\n".join(self.notes))
 
 
 def left_out_of(run: xr.Dataset) -> dict[str, str]:

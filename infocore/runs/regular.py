@@ -50,9 +50,7 @@ def in_utc(stamps: Stamps, ahead: Integers | None, reading: Reading) -> Stamps:
     if ahead is None or not stated:
         ahead = _offsets(stamps, str(zone), reading)
     elif (ahead == ABSENT).any():
-        raise InputError(
-            f"{reading.name} gives a known time zone for some times only. Give it for all or none."
-        )
+        raise InputError(f"{reading.name} gives a known time zone for some times only. Give it for all or none.")
     if ahead.any():
         reading.notes.append("Times are converted to UTC. Give a run in local time its time_zone, to match.")
     return Stamps(stamps.ticks - ahead, stamps.calendar)
@@ -148,9 +146,7 @@ def _monthly(stamps: Stamps, reading: Reading) -> Grid:
     size = int(np.gcd.reduce(months - months.min()))
     places = (months - months.min()) // size
     every = months.min() + np.arange(_checked_count(stamps, places, reading)) * size
-    ticks = np.minimum(
-        month_starts(every, calendar) + into_month.max(), month_starts(every + 1, calendar) - DAY
-    )
+    ticks = np.minimum(month_starts(every, calendar) + into_month.max(), month_starts(every + 1, calendar) - DAY)
     ticks[places] = stamps.ticks
     return Grid(Stamps(ticks, calendar), places)
 
@@ -163,9 +159,7 @@ def _without_leap_days(grid: Grid, reading: Reading) -> Grid:
     moved = grid.axis.in_calendar(asked or "noleap")
     kept, present = moved.ticks != ABSENT, np.bincount(grid.places, minlength=count) > 0
     if asked and (asked != "noleap" or (present & ~kept).any()):
-        raise InputError(
-            f"The dates of {reading.name} are not those of the {asked} calendar. Leave that option out."
-        )
+        raise InputError(f"The dates of {reading.name} are not those of the {asked} calendar. Leave that option out.")
     if not asked:
         if np.unique(grid.axis.ticks[~kept] // DAY).size < 2 or (kept != present).any():
             return grid
@@ -183,9 +177,7 @@ def _dated(grid: Grid, reading: Reading) -> Grid:
     calendar, step = options.calendar or "standard", parse_step(options.step, "step")
     start, counts = parse_date(options.start, "start", calendar, reading), np.arange(grid.axis.ticks.size)
     if counts.size * step.seconds > 1e5 * 365 * 86_400:
-        raise InputError(
-            f"With steps of {options.step}, {reading.name} would last over 100,000 years. Check --step."
-        )
+        raise InputError(f"With steps of {options.step}, {reading.name} would last over 100,000 years. Check --step.")
     if step.monthly:
         ticks = month_starts(Stamps(np.array([start]), calendar).months()[0] + counts * step.size, calendar)
     else:

@@ -82,9 +82,7 @@ def from_digits(values: Floats, reading: Reading) -> Stamps | None:
         distinct, codes = np.unique(dates, return_inverse=True)
         stamps = from_parts(distinct // 10**4, distinct // 100 % 100, distinct % 100, reading).take(codes)
         seconds = clock // 10**4 * 3600 + clock // 100 % 100 * 60 + clock % 100
-        stamps = stamps.later(
-            np.where((seconds <= 86_400) & (clock % 10**4 < 6000), seconds * SECOND, ABSENT)
-        )
+        stamps = stamps.later(np.where((seconds <= 86_400) & (clock % 10**4 < 6000), seconds * SECOND, ABSENT))
     plausible = usable & (stamps.ticks != ABSENT) & (stamps.ticks < 530 * 365 * DAY)
     return (
         Stamps(np.where(usable, stamps.ticks, ABSENT), stamps.calendar)
@@ -118,9 +116,7 @@ def from_elapsed(values: Floats, units: str, calendar: str, reading: Reading) ->
             raise ValueError(f"{unit} is not a unit of time")
         # Counting from the first value lets cftime cross the calendar reform between it and the origin.
         base = 0.0 if size is None else np.floor(np.nan_to_num(np.fmin.reduce(values)) * size / DAY)
-        date = cftime.num2date(
-            base, f"days since {origin.strip()}", calendar.lower() if own == "standard" else own
-        )
+        date = cftime.num2date(base, f"days since {origin.strip()}", calendar.lower() if own == "standard" else own)
     except (ValueError, TypeError, OverflowError) as error:
         raise InputError(
             f"The time of {reading.name}, in {units!r} and the {calendar} calendar, cannot be read: {error}. "

@@ -29,10 +29,7 @@ def is_site_dimension(name: str) -> bool:
 
 
 def site_labels(values: Any) -> list[str]:
-    texts = (
-        value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-        for value in np.asarray(values)
-    )
+    texts = (value.decode(errors="replace") if isinstance(value, bytes) else str(value) for value in np.asarray(values))
     return [text.strip().removesuffix(".0") for text in texts]
 
 

@@ -27,9 +27,7 @@ def find_time(table: pd.DataFrame, units: Units, reading: Reading) -> Time | Non
     time = _from_date_column(table, units, reading) or _from_parts(table, named_parts(table), reading)
     if time:
         return _with_clock(time, table, reading)
-    return (
-        _from_leading_parts(table, reading) or _from_leading_numbers(table, reading) or _from_counter(table)
-    )
+    return _from_leading_parts(table, reading) or _from_leading_numbers(table, reading) or _from_counter(table)
 
 
 def _as_named(table: pd.DataFrame, names: list[str], units: Units, reading: Reading) -> Time:
@@ -71,9 +69,7 @@ def _from_parts(table: pd.DataFrame, parts: Mapping[str, str], reading: Reading)
         if part == "month" and not all(map(is_number, cells.sample(column)[:1])):
             found = np.array([dates.month_number(text) or np.nan for text in cells.texts(column)])
         # Y or D is a variable unless it holds whole numbers.
-        if np.isfinite(found).any() and not (
-            letters(parts[part]) in ("y", "m", "d") and (found % 1 > 0).any()
-        ):
+        if np.isfinite(found).any() and not (letters(parts[part]) in ("y", "m", "d") and (found % 1 > 0).any()):
             values[part] = found
     if "year" not in values or (letters(parts["year"]) == "y" and not {"month", "day"} <= values.keys()):
         return None
@@ -100,9 +96,7 @@ def _with_clock(time: Time, table: pd.DataFrame, reading: Reading, named: list[s
     """`time` with the zone and the time of day: from the `named` columns, else from those that it needs."""
     rest = table.drop(columns=list(time.columns))
     if zone := next((name for name in rest if letters(name) in ("tzcd", "tz", "timezone")), None):
-        time = Time(
-            time.stamps, time.columns, ticks_of(rest[zone].map(dates.ZONE_HOURS).to_numpy(float), HOUR)
-        )
+        time = Time(time.stamps, time.columns, ticks_of(rest[zone].map(dates.ZONE_HOURS).to_numpy(float), HOUR))
     if named:
         for name, unit in zip(named, _CLOCK_PARTS.values(), strict=False):
             time = _later(time, table[name], unit)

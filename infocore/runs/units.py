@@ -69,9 +69,7 @@ def _parse(text: str) -> _Unit | None:
     size, powers, position = 1.0, Counter[str](), 0
     while match := _FACTOR.match(text, position):
         # Case is let pass, but not in a million cubic metres.
-        factor = (
-            None if match[0].endswith("Mm3") else _FACTORS.get(match[2]) or _FACTORS.get(match[2].lower())
-        )
+        factor = None if match[0].endswith("Mm3") else _FACTORS.get(match[2]) or _FACTORS.get(match[2].lower())
         if factor is None:
             return None
         power = int(match[3] or 1) * (-1 if match[1] else 1)
@@ -105,9 +103,7 @@ def conversion(have: str, want: str, step: Any = None) -> tuple[Any, float] | No
     """
     old, new = _parse(have), _parse(want)
     if old is None or new is None:
-        return (
-            (1.0, 0.0) if re.sub(r"[\s_^]", "", have).lower() == re.sub(r"[\s_^]", "", want).lower() else None
-        )
+        return (1.0, 0.0) if re.sub(r"[\s_^]", "", have).lower() == re.sub(r"[\s_^]", "", want).lower() else None
     factor = old.size / new.size
     if old.powers != new.powers:
         seconds = new.powers.get("s", 0) - old.powers.get("s", 0)

@@ -79,7 +79,5 @@ class IdentificationSettings(Settings):
         "measured from the residuals, for the ranking and the uncertainties.",
     )
     members: int = setting(100, whole(10, 10_000), "The size of the ensemble, from 10 to 10,000.")
-    lag: int = setting(
-        7, whole(0, 400), "How many steps the smoother looks ahead, up to 400. 0 is the filter."
-    )
+    lag: int = setting(7, whole(0, 400), "How many steps the smoother looks ahead, up to 400. 0 is the filter.")
     alternatives: int = setting(2, whole(0, 20), "How many equally good parameter sets to keep, up to 20.")

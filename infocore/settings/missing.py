@@ -73,9 +73,7 @@ class MissingSettings(Settings):
     score_calibration: bool = setting(
         False, flag, "Also score the steps on which the model was calibrated: true or false."
     )
-    alpha: float = setting(
-        0.05, probability, "Intervals have the level 1 - alpha, with alpha between 0 and 1."
-    )
+    alpha: float = setting(0.05, probability, "Intervals have the level 1 - alpha, with alpha between 0 and 1.")
     priors: Sequence[str] = setting(
         (),
         _priors,

@@ -31,11 +31,7 @@ def _dated(runs: Runs, notes: list[str]) -> Runs:
     """Runs that all have dates, or all have step numbers."""
     dated = next((name for name, run in runs.items() if timeaxis.has_dates(run["time"])), None)
     strides = {name: run.attrs["stride"] for name, run in runs.items() if "stride" in run.attrs}
-    if (
-        dated is None
-        and strides
-        and not np.allclose(list(strides.values()), min(strides.values()), rtol=0.01, atol=0)
-    ):
+    if dated is None and strides and not np.allclose(list(strides.values()), min(strides.values()), rtol=0.01, atol=0):
         counts = listing(f"{file_of(runs, name)} by {stride:g}" for name, stride in strides.items())
         raise InputError(
             f"The runs have no dates and count time differently: {counts}. Give each its start and step in a "
@@ -85,23 +81,17 @@ def _on_one_axis(runs: Runs, variables: Mapping[str, Variable], notes: list[str]
         }
         result[name] = xr.Dataset(series, attrs=run.attrs)
     time = edges.take(slice(-1)).index()
-    if any(
-        run.sizes["time"] * steps[name].seconds > (time.size + 1) * step.seconds for name, run in runs.items()
-    ):
+    if any(run.sizes["time"] * steps[name].seconds > (time.size + 1) * step.seconds for name, run in runs.items()):
         notes.append(f"Only the period that all runs share is kept: {edges.text(0)} to {edges.text(-2)}.")
     return {name: run.assign_coords(time=time) for name, run in result.items()}
 
 
-def _at_starts(
-    runs: Runs, stamps: dict[str, Stamps], steps: dict[str, Step], notes: list[str]
-) -> dict[str, Stamps]:
+def _at_starts(runs: Runs, stamps: dict[str, Stamps], steps: dict[str, Step], notes: list[str]) -> dict[str, Stamps]:
     """The stamps, with those that mark the end of their step moved to its start if the runs disagree."""
     said = {run.attrs.get("stamp") for run in runs.values()}
     one_step = len(set(steps.values())) == 1
     # Within a day, a stamp of unstated meaning is as often the end as the start, so it is taken as it stands.
-    if one_step and (
-        said == {"end"} or ("start" not in said and max(s.seconds for s in steps.values()) < 86_400)
-    ):
+    if one_step and (said == {"end"} or ("start" not in said and max(s.seconds for s in steps.values()) < 86_400)):
         return stamps
     moved = dict(stamps)
     for name, run in runs.items():
@@ -154,18 +144,12 @@ def _edges(
             # A stamp inside its step, such as noon, stands for the whole step.
             origin -= origin % min(step.size, DAY) if DAY % step.size == 0 or step.size % DAY == 0 else 0
             if any(offsets[name] for name in same_step):
-                notes.append(
-                    f"The runs' stamps differ within a step of {step}; each counts for the step it is in."
-                )
+                notes.append(f"The runs' stamps differ within a step of {step}; each counts for the step it is in.")
         first, last = (start - origin) // step.size, (end - origin) // step.size
         edges = origin + np.arange(first, last + 2) * step.size
     if edges.size < 3:
-        periods = (
-            f"{file_of(runs, name)} covers {own.text(0)} to {own.text(-1)}" for name, own in stamps.items()
-        )
-        raise InputError(
-            f"The runs do not overlap in time: {'; '.join(periods)}. Give runs of the same period."
-        )
+        periods = (f"{file_of(runs, name)} covers {own.text(0)} to {own.text(-1)}" for name, own in stamps.items())
+        raise InputError(f"The runs do not overlap in time: {'; '.join(periods)}. Give runs of the same period.")
     return Stamps(edges, calendar)
 
 
@@ -204,9 +188,7 @@ def _aggregation_note(name: str, fine: Step, coarse: Step, methods: dict[str, st
     return f"{name} is aggregated from steps of {fine} to {coarse}: {how}. A step that has a gap is a gap."
 
 
-def _aggregated(
-    values: NDArray[np.float64], cells: Integers, needed: Integers, method: str
-) -> NDArray[np.float64]:
+def _aggregated(values: NDArray[np.float64], cells: Integers, needed: Integers, method: str) -> NDArray[np.float64]:
     rows = np.flatnonzero((cells >= 0) & ~np.isnan(values))
     whole = np.bincount(cells[rows], minlength=needed.size) == needed
     if method == "last":

@@ -68,9 +68,7 @@ class Study:
         self.links = None if links is None else checked_links(links, self.variables)
         self.remove_cycles = names(remove_cycles)
         runs = aligned(runs, self.variables, self.notes)
-        self.runs = {
-            name: self._stamped(without_cycles(run, self.remove_cycles)) for name, run in runs.items()
-        }
+        self.runs = {name: self._stamped(without_cycles(run, self.remove_cycles)) for name, run in runs.items()}
         self.time = next(iter(self.runs.values()))["time"]
         self.run_labels = {name: name for name in MAIN_RUNS}
         self._own_runs = self.runs

@@ -23,13 +23,9 @@ def without_cycles(run: xr.Dataset, cycles: Sequence[str]) -> xr.Dataset:
     if lengths.day is None or lengths.year is None:
         raise InputError("Removing a cycle needs dates, and this record has only step numbers.")
     if "daily" in cycles and (lengths.day < 2 or lengths.day % 1):
-        raise InputError(
-            "Removing the daily cycle needs steps that divide a day. Remove only the seasonal one."
-        )
+        raise InputError("Removing the daily cycle needs steps that divide a day. Remove only the seasonal one.")
     if "seasonal" in cycles and run.sizes["time"] < 2 * int(lengths.year) - 1:
-        raise InputError(
-            "Removing the seasonal cycle needs two years of data. Keep it, or give a longer record."
-        )
+        raise InputError("Removing the seasonal cycle needs two years of data. Keep it, or give a longer record.")
     steps = np.arange(run.sizes["time"])
     per_day = round(lengths.day) if "daily" in cycles else 1
     if "seasonal" in cycles:

@@ -10,9 +10,7 @@ from infocore.runs.names import letters, words
 from infocore.runs.reading import left_out_of, notes_of
 from infocore.study.variables import Runs, names_in
 
-_PRECIPITATION = (
-    r"(total)?(precip\w*|prcp|prec|pr|ppt|pptrate|rain|rainf|rainfall|rainrate|snowf|snowfall|apcp)"
-)
+_PRECIPITATION = r"(total)?(precip\w*|prcp|prec|pr|ppt|pptrate|rain|rainf|rainfall|rainrate|snowf|snowfall|apcp)"
 _POTENTIAL = r"(pet|pe|ep|et0|eto|etp|epot|potevap|turc|pot(ential)?(et|evap\w*)|ref(erence)?(et|evap\w*))"
 _WEATHER = (
     r"(tair|ta|tas|tasm(in|ax)|tm(in|ax|ean)|tav[ge]|t2m|tbot|airtemp\w*|sfctmp|sw(down|in|radatm|dn)|"
@@ -24,9 +22,7 @@ _WEATHER = (
 _SUFFIX = r"(f|fmds|era|pi|pif|obs|observed|mm|mmd|mmday|c|k)?\d*"
 _FORCING = re.compile(f"(out|obs|observed)?({_PRECIPITATION}|{_POTENTIAL}|{_WEATHER}){_SUFFIX}")
 # These are forcings in some models and results in others.
-_PERHAPS_FORCING = re.compile(
-    f"(p|t|temp|temperature|netrad|rn|rnet|netradiation|radiation|lai|co2){_SUFFIX}"
-)
+_PERHAPS_FORCING = re.compile(f"(p|t|temp|temperature|netrad|rn|rnet|netradiation|radiation|lai|co2){_SUFFIX}")
 _WATER_FLUX = re.compile(
     f"({_PRECIPITATION}|{_POTENTIAL}|p|q|qsim|qobs|a?et|eta){_SUFFIX}|"
     r".*(evap|transp|runoff|flow|discharge|melt|drain|infil|recharge|perc).*"
@@ -76,17 +72,11 @@ def suggested_forcings(runs: Runs) -> list[str]:
 
 def _observed_twins(*runs: xr.Dataset) -> dict[str, str]:
     """The first run's observations of another variable, as q_obs is of q_sim, each with that other."""
-    spelt = {
-        letters(run[name].attrs.get("renamed_from", name)): name
-        for run in runs[::-1]
-        for name in names_in(run)
-    }
+    spelt = {letters(run[name].attrs.get("renamed_from", name)): name for run in runs[::-1] for name in names_in(run)}
     twins: dict[str, str] = {}
     for name in names_in(runs[0]):
         own = letters(name)
-        marks = [
-            mark for mark in _OBSERVED if mark in words(name) or own.endswith(mark) or own.startswith(mark)
-        ]
+        marks = [mark for mark in _OBSERVED if mark in words(name) or own.endswith(mark) or own.startswith(mark)]
         candidates = (own.replace(mark, simulated, 1) for mark in marks for simulated in _SIMULATED)
         twin = next((spelt[other] for other in candidates if other in spelt), name)
         if twin not in (name, *twins.values()) and not _FORCING.fullmatch(letters(twin)):

@@ -32,9 +32,7 @@ def as_variable(value: Variable | Mapping[str, Any]) -> Variable:
     if isinstance(value, Variable):
         return value
     if not isinstance(value, Mapping):
-        raise InputError(
-            f'A variable cannot be described by {value!r}. Write {{ label = "…", role = "store" }}.'
-        )
+        raise InputError(f'A variable cannot be described by {value!r}. Write {{ label = "…", role = "store" }}.')
     known = [field.name for field in dataclasses.fields(Variable)]
     for key in value:
         if key not in known:
@@ -125,9 +123,7 @@ def checked_links(
     for ends in map(as_link, links):
         source, target = (resolved(end, list(variables), "links") for end in ends)
         if source == target:
-            raise InputError(
-                f"Remove the link {source} -> {target}: a variable's own past is always allowed for."
-            )
+            raise InputError(f"Remove the link {source} -> {target}: a variable's own past is always allowed for.")
         if variables[target].role == "forcing":
             raise InputError(
                 f"The link {source} -> {target} leads into a forcing. Remove the link, or change the role."

@@ -44,9 +44,7 @@ def test_identical_runs_and_wetter_forcings_change_no_rule():
     assert not changed(ic.locate_changes(ic.Study(before=before, after=before)))
     weather, parameters = systems.leaf_river()[:1500], np.array([300, 0.5, 0.7, 0.03, 0.5])
     dry, wet = (
-        systems.hymod_run(
-            systems.HYMOD, weather.assign(precipitation=weather["precipitation"] * factor), parameters
-        )
+        systems.hymod_run(systems.HYMOD, weather.assign(precipitation=weather["precipitation"] * factor), parameters)
         for factor in (1, 1.3)
     )
     assert not changed(ic.locate_changes(ic.Study(before=dry, after=wet, links=systems.HYMOD.links)))
@@ -94,9 +92,7 @@ def test_a_link_that_acts_in_summer_only():
     assert link["steady_p"].loc["before"] < 1e-4 < 0.05 < link["steady_p"].loc["after"]
     local = ic.local_transfer(study, "x", "y")["local"]
     assert local.loc["before"][summer].mean() > 0.1 > local.loc["before"][~summer].mean()
-    assert local.loc["before"].mean() == pytest.approx(
-        ic.compare_networks(study)["before"].loc["x", "y"].item()
-    )
+    assert local.loc["before"].mean() == pytest.approx(ic.compare_networks(study)["before"].loc["x", "y"].item())
 
 
 def test_windows_show_a_link_that_fades():
@@ -127,9 +123,7 @@ def test_two_sources_may_be_redundant_unique_or_synergistic():
     settings = ic.NetworkSettings(estimator=ic.Discrete(), lags=[1])
 
     def bits(sources, target):
-        return ic.decompose(ic.Study(before=run), sources, target, settings)["information"].values[
-            0
-        ] / np.log(2)
+        return ic.decompose(ic.Study(before=run), sources, target, settings)["information"].values[0] / np.log(2)
 
     assert bits(["a", "copy"], "from_a") == pytest.approx([1, 0, 0, 0, 1], abs=0.01)
     assert bits(["b", "a"], "from_a") == pytest.approx([0, 0, 1, 0, 1], abs=0.01)

@@ -157,9 +157,7 @@ def test_runs_are_compared_on_the_same_steps():
     ],
 )
 def test_the_verdict_against_observations(before, after, verdict, stated):
-    study = ic.Study(
-        before=pair(8, before), after=after and pair(9, after), observed=pair(10, 0.55)[["x", "y"]]
-    )
+    study = ic.Study(before=pair(8, before), after=after and pair(9, after), observed=pair(10, 0.55)[["x", "y"]])
     result = ic.compare_networks(study)
     assert result["verdict"].loc["x", "y"] == verdict
     assert result["before_stated"].loc["x", "y"] == stated
@@ -188,9 +186,7 @@ def test_a_chain_and_a_common_driver_are_not_direct(estimator):
 def test_a_chosen_condition_explains_a_link_away():
     x, a, b = np.random.default_rng(0).standard_normal((3, 3000))
     run = series.as_run({"x": x, "early": np.roll(x, 1) + a, "late": np.roll(x, 2) + b})
-    plain, given = (
-        ic.process_network(run, ic.NetworkSettings(given=names))["significant"] for names in ([], ["x"])
-    )
+    plain, given = (ic.process_network(run, ic.NetworkSettings(given=names))["significant"] for names in ([], ["x"]))
     assert plain.loc["early", "late"]
     assert not given.loc["early", "late"]
 

@@ -112,9 +112,7 @@ def test_svg_holds_names_legend_and_colour_bar_as_text(layout):
 def test_exports_have_journal_widths_and_embedded_fonts():
     for width, millimetres in (("single", 89), ("double", 183)):
         figure = network_figure(chain(), Display(), width, ringed=["soil"])
-        assert Image.open(io.BytesIO(figure_bytes(figure, "png", 254))).width == pytest.approx(
-            10 * millimetres, abs=1
-        )
+        assert Image.open(io.BytesIO(figure_bytes(figure, "png", 254))).width == pytest.approx(10 * millimetres, abs=1)
     assert b"/FontFile2" in figure_bytes(figure, "pdf")
     with pytest.raises(InputError, match="figure format"):
         figure_bytes(figure, "bmp")

@@ -26,9 +26,7 @@ LINEAR = Model(
     name="Linear",
     step=linear_step,
     forcings=[Forcing("push")],
-    stores=[
-        Store(name, lower=-np.inf, noise=0, noise_floor=size) for name, size in zip("ab", NOISE, strict=True)
-    ],
+    stores=[Store(name, lower=-np.inf, noise=0, noise_floor=size) for name, size in zip("ab", NOISE, strict=True)],
     fluxes=[Flux("out")],
     parameters=[Parameter("unused", 0, 1)],
 )
@@ -46,10 +44,7 @@ def exact(problem, memory, lag):
     """Each step's mean and spread given the observations up to `lag` later, from the joint Gaussian."""
     power = np.linalg.matrix_power
     response = np.block(
-        [
-            [OUTPUT @ power(TRANSITION, max(t - s + 1, 0)) * NOISE * (s <= t) for s in range(STEPS)]
-            for t in range(STEPS)
-        ]
+        [[OUTPUT @ power(TRANSITION, max(t - s + 1, 0)) * NOISE * (s <= t) for s in range(STEPS)] for t in range(STEPS)]
     )
     prior = simulate(LINEAR, problem.forcings, [0.5]).ravel(), response @ response.T
     operator, errors = (
@@ -67,9 +62,7 @@ def exact(problem, memory, lag):
 
 def test_the_exact_answer_is_the_kalman_filter():
     problem, mean, covariance = linear_problem(), np.zeros(2), np.zeros((2, 2))
-    for push, observed, expected in zip(
-        problem.forcings, problem.observed, exact(problem, 0.0, 0)[0], strict=True
-    ):
+    for push, observed, expected in zip(problem.forcings, problem.observed, exact(problem, 0.0, 0)[0], strict=True):
         mean = TRANSITION @ mean + [push[0], 0]
         covariance = TRANSITION @ (covariance + np.diag(NOISE**2)) @ TRANSITION.T
         seen = ~np.isnan(observed)
@@ -87,9 +80,7 @@ def test_the_exact_answer_is_the_kalman_filter():
 def test_the_ensemble_converges_to_the_exact_answer(memory, lag):
     problem, errors = linear_problem(), ErrorCovariance(ERRORS, CORRELATION, memory)
     mean, spread = exact(problem, memory, lag)
-    few, many = (
-        assimilate(problem, np.array([0.5]), errors, members=size, lag=lag) for size in (100, 40_000)
-    )
+    few, many = (assimilate(problem, np.array([0.5]), errors, members=size, lag=lag) for size in (100, 40_000))
     np.testing.assert_allclose(many.mean, mean, atol=0.05)
     np.testing.assert_allclose(many.spread, spread, rtol=0.02)
     assert np.abs(many.mean - mean).mean() < np.abs(few.mean - mean).mean() / 5

@@ -38,9 +38,7 @@ def level_problem(errors, steps=150, **known):
 
 
 def river_problem(observed):
-    return Problem(
-        model=HYMOD, forcings=forcings_of(HYMOD)[:1160], observed=observed[:1160], names=("streamflow",)
-    )
+    return Problem(model=HYMOD, forcings=forcings_of(HYMOD)[:1160], observed=observed[:1160], names=("streamflow",))
 
 
 def test_the_true_parameters_are_recovered_through_gaps():
@@ -62,9 +60,7 @@ def test_equally_good_sets_are_as_good_and_differ():
 
 def test_several_observations_are_combined_by_generalised_least_squares():
     correlation = np.array([[1.0, 0.7], [0.7, 1.0]])
-    problem = level_problem(
-        ErrorCovariance(np.array([1.0, 2.0]), correlation, 4.0), correlation=0.7, memory=4.0
-    )
+    problem = level_problem(ErrorCovariance(np.array([1.0, 2.0]), correlation, 4.0), correlation=0.7, memory=4.0)
     weights = np.linalg.inv(error_covariance([1, 2], range(150), 4.0, correlation)).sum(axis=0)
     found = calibrate(problem)
     level = problem.parameters(found.position).item()
@@ -75,9 +71,7 @@ def test_several_observations_are_combined_by_generalised_least_squares():
 
 
 def test_independence_narrows_a_mean_by_the_known_factor():
-    problem = level_problem(
-        ErrorCovariance(np.array([1.0, 2.0]), np.eye(2), 5.0), steps=2000, correlation=0.0
-    )
+    problem = level_problem(ErrorCovariance(np.array([1.0, 2.0]), np.eye(2), 5.0), steps=2000, correlation=0.0)
     uncertainty = parameter_uncertainty(problem, calibrate(problem))
     persistence = np.exp(-1 / 5)
     expected = np.sqrt((1 - persistence) / (1 + persistence))
@@ -85,18 +79,14 @@ def test_independence_narrows_a_mean_by_the_known_factor():
 
 
 def test_with_unknown_correlation_a_second_gauge_neither_helps_nor_harms():
-    problem = level_problem(
-        ErrorCovariance(np.array([1.0, 2.0]), np.eye(2)), correlation="unknown", memory=0.0
-    )
+    problem = level_problem(ErrorCovariance(np.array([1.0, 2.0]), np.eye(2)), correlation="unknown", memory=0.0)
     found = calibrate(problem)
     assert problem.parameters(found.position).item() == pytest.approx(problem.observed[:, 0].mean(), abs=1e-3)
     assert 100 * parameter_uncertainty(problem, found).correlated.item() == pytest.approx(150**-0.5, rel=0.1)
 
 
 def test_the_error_of_a_model_reaches_the_user_through_the_search():
-    broken = replace(
-        LEVEL, step=lambda forcings, stores, parameters, rules: (stores, (np.log(parameters[0]), 0.0))
-    )
+    broken = replace(LEVEL, step=lambda forcings, stores, parameters, rules: (stores, (np.log(parameters[0]), 0.0)))
     problem = replace(level_problem(ErrorCovariance(np.ones(2), np.eye(2))), model=broken)
     with pytest.raises(InputError, match="At step 1, Level returned nan for 'first', with level = -"):
         calibrate(problem)

@@ -42,9 +42,7 @@ def run_in(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("sample", [LEAF_RIVER, FLUX_TOWER], ids=lambda folder: folder.name)
 def test_a_sample_is_the_output_of_its_command(sample, run_in, tmp_path):
-    command = re.search(
-        r"^infocore (identify (\S+) .*)$", (sample / "README.md").read_text("utf-8"), re.MULTILINE
-    )
+    command = re.search(r"^infocore (identify (\S+) .*)$", (sample / "README.md").read_text("utf-8"), re.MULTILINE)
     shutil.copy(sample / command[2], tmp_path)
     assert run_in(command[1]).exit_code == 0
     assert {file.name for file in sample.iterdir()} == {
@@ -56,9 +54,7 @@ def test_a_sample_is_the_output_of_its_command(sample, run_in, tmp_path):
     fresh, kept = ic.open_study(tmp_path), ic.open_study(sample)
     # The ensemble and the search for alternatives magnify rounding, so they are judged by their skill.
     for name in ("before", "after", "observed"):
-        assert (
-            (fresh.runs[name] - kept.runs[name]).std() / kept.runs[name].std()
-        ).to_dataarray().max() < 0.01
+        assert ((fresh.runs[name] - kept.runs[name]).std() / kept.runs[name].std()).to_dataarray().max() < 0.01
     fresh_skill, kept_skill = (pd.read_csv(folder / "skill.csv") for folder in (tmp_path, sample))
     pd.testing.assert_frame_equal(fresh_skill.drop(columns="nse"), kept_skill.drop(columns="nse"), rtol=0.05)
 

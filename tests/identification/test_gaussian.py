@@ -72,9 +72,7 @@ def test_covariance_intersection_is_never_overconfident(rng, size, count):
 
 
 def test_distances_of_a_correlated_pair():
-    distances = residual_distances(
-        [1.0, -1.0, np.nan], error_covariance(2.0, [0, 3, 4], memory=3 / np.log(2))
-    )
+    distances = residual_distances([1.0, -1.0, np.nan], error_covariance(2.0, [0, 3, 4], memory=3 / np.log(2)))
     assert distances.mahalanobis == pytest.approx(2 / (4 * 0.5))
     assert distances.canonical == pytest.approx(np.sqrt(8))
     assert distances.eigenvalue_ratio == pytest.approx(np.sqrt(1.5 / 0.5))

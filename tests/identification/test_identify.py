@@ -102,9 +102,7 @@ def test_a_model_with_no_process_is_still_calibrated_and_drawn():
 
 
 def test_figures_show_the_results(short):
-    drawn = {
-        name: figure_bytes(figure, "svg").decode() for name, figure in identification_figures(short).items()
-    }
+    drawn = {name: figure_bytes(figure, "svg").decode() for name, figure in identification_figures(short).items()}
     assert all(f"{mse:.3g}" in drawn["skill"] for mse in short.skill["mse"].values.ravel())
     assert f"{short.processes['removed'].max().item():.1%}" in drawn["processes"]
     assert "Streamflow" in drawn["series"]

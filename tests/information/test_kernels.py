@@ -48,9 +48,7 @@ def test_left_out_counts(seed, size, levels):
     rng = np.random.default_rng(seed)
     x, y, z = symbols(rng, 3, size, levels)
     blocks = np.arange(size) // 3 % 5
-    expected = [
-        twins.information([x[kept]], [y[kept]], [z[kept]]) for kept in blocks != np.arange(5)[:, None]
-    ]
+    expected = [twins.information([x[kept]], [y[kept]], [z[kept]]) for kept in blocks != np.arange(5)[:, None]]
     assert ic.Discrete().left_out_information([x], [y], [z], blocks) == pytest.approx(expected, abs=1e-12)
 
 

@@ -37,9 +37,7 @@ def test_discrete_agrees_with_pyinform(rng, levels, history):
     assert local[history:] == pytest.approx(expected, abs=1e-12)
     information = ic.mutual_information(source, target, estimator=ic.Discrete())
     assert information == pytest.approx(pyinform.mutual_info(source, target) * np.log(2), abs=1e-12)
-    assert ic.entropy(source, ic.Discrete()) == pytest.approx(
-        pyinform.block_entropy(source, 1) * np.log(2), abs=1e-12
-    )
+    assert ic.entropy(source, ic.Discrete()) == pytest.approx(pyinform.block_entropy(source, 1) * np.log(2), abs=1e-12)
 
 
 def test_pooled_realisations_agree_with_pyinform(rng):
@@ -64,9 +62,7 @@ def test_pooled_realisations_agree_with_pyinform(rng):
 def test_symbols_may_be_of_any_kind(rng, convert):
     x, y = rng.integers(0, 4, (2, 300))
     expected = twins.information([x[:-1]], [y[1:]], [y[:-1]])
-    assert ic.transfer_entropy(convert(x), convert(y), estimator=ic.Discrete()) == pytest.approx(
-        expected, abs=1e-12
-    )
+    assert ic.transfer_entropy(convert(x), convert(y), estimator=ic.Discrete()) == pytest.approx(expected, abs=1e-12)
 
 
 def test_ksg_agrees_with_scikit_learn(rng):
@@ -82,9 +78,7 @@ def test_ksg_agrees_with_ennemi(rng):
     assert ic.transfer_entropy(x, y, estimator=ic.KSG(k=4)) == pytest.approx(expected, abs=1e-6)
 
 
-@pytest.mark.parametrize(
-    ("estimator", "tolerance"), [(ic.Gaussian(), 0.003), (ic.KSG(), 0.006), (ic.Binned(), 0.012)]
-)
+@pytest.mark.parametrize(("estimator", "tolerance"), [(ic.Gaussian(), 0.003), (ic.KSG(), 0.006), (ic.Binned(), 0.012)])
 def test_autoregressive_pair_has_its_closed_form(rng, estimator, tolerance):
     x, y = coupled(rng, 200_000, 0.5).values()
     assert ic.transfer_entropy(x, y, estimator=estimator) == pytest.approx(0.13483, abs=tolerance)
@@ -96,9 +90,7 @@ def test_gaussian_closed_forms(rng, estimator):
     a, b, c = rng.standard_normal((3, 30_000))
     assert ic.entropy(1e3 * a, estimator) == pytest.approx(np.log(2 * np.pi * np.e * 1e6) / 2, abs=0.02)
     assert ic.entropy(np.c_[a, a + b], estimator) == pytest.approx(np.log(2 * np.pi * np.e), abs=0.03)
-    assert ic.mutual_information(np.c_[a, b], a + b + c, estimator=estimator) == pytest.approx(
-        np.log(3) / 2, abs=0.02
-    )
+    assert ic.mutual_information(np.c_[a, b], a + b + c, estimator=estimator) == pytest.approx(np.log(3) / 2, abs=0.02)
     assert ic.mutual_information(a + b, a + c, given=a, estimator=estimator) == pytest.approx(0, abs=0.01)
 
 
@@ -141,9 +133,7 @@ def test_units_do_not_matter(rng, estimator, scale):
     x, y = coupled(rng, 1000, 0.5).values()
     x = np.maximum(x, 0).round(1)
     expected = ic.transfer_entropy(x, y, estimator=estimator)
-    assert ic.transfer_entropy(x * scale, y + 273.15, estimator=estimator) == pytest.approx(
-        expected, abs=1e-6
-    )
+    assert ic.transfer_entropy(x * scale, y + 273.15, estimator=estimator) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)
@@ -175,9 +165,7 @@ def test_histories_and_conditions_reach_what_one_step_cannot(rng):
     x, z = rng.integers(0, 2, (2, 4000))
     two_steps, with_other = np.roll(x, 1) ^ np.roll(x, 2), np.roll(x ^ z, 1)
     assert ic.transfer_entropy(x, with_other, estimator="discrete") < 0.005
-    assert ic.transfer_entropy(x, with_other, estimator="discrete", given=z) == pytest.approx(
-        np.log(2), abs=0.005
-    )
+    assert ic.transfer_entropy(x, with_other, estimator="discrete", given=z) == pytest.approx(np.log(2), abs=0.005)
     assert ic.transfer_entropy(x, two_steps, estimator="discrete") < 0.005
     assert ic.transfer_entropy(x, two_steps, estimator="discrete", source_history=2) == pytest.approx(
         np.log(2), abs=0.005

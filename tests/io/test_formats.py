@@ -105,9 +105,7 @@ def test_netcdf_from_several_threads(tmp_path):
 
 def test_a_workbook_with_a_title_and_notes(tmp_path):
     with pd.ExcelWriter(tmp_path / "run.xlsx") as book:
-        pd.DataFrame([["Notes"], ["From the gauge"]]).to_excel(
-            book, sheet_name="Read me", index=False, header=False
-        )
+        pd.DataFrame([["Notes"], ["From the gauge"]]).to_excel(book, sheet_name="Read me", index=False, header=False)
         TRUTH.to_excel(book, sheet_name="Data", startrow=3, startcol=1)
         book.sheets["Data"]["A1"] = "Leaf River"
     assert_same(ic.read_run(tmp_path / "run.xlsx"), TRUTH)

@@ -14,9 +14,7 @@ HALF_HOURLY = table(1500, "30min", "1999-12-20")
 def with_time(truth, header=True, sep=",", **columns):
     """`truth` as text, with time columns given as formats or as functions of the index."""
     index = truth.index
-    times = {
-        name: index.strftime(how) if isinstance(how, str) else how(index) for name, how in columns.items()
-    }
+    times = {name: index.strftime(how) if isinstance(how, str) else how(index) for name, how in columns.items()}
     return pd.concat([pd.DataFrame(times, index), truth], axis=1).to_csv(index=False, header=header, sep=sep)
 
 
@@ -27,10 +25,7 @@ def days_since(origin, plus=0):
 @pytest.mark.parametrize(
     "columns",
     [
-        *(
-            {"date": form}
-            for form in ("%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%Y/%m/%d", "%Y%m%d", "%y%m%d", "%Y%j")
-        ),
+        *({"date": form} for form in ("%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%Y/%m/%d", "%Y%m%d", "%y%m%d", "%Y%j")),
         *({"date": form} for form in ("%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y", "%Y-%m-%dT00:00:00+09:00")),
         {"when": "%Y%m%d"},
         {"YR": "%Y", "MNTH": "%m", "DY": "%d"},
@@ -50,10 +45,7 @@ def test_dates(tmp_path, columns):
 @pytest.mark.parametrize(
     "columns",
     [
-        *(
-            {"time": form}
-            for form in ("%Y%m%d%H%M", "%m/%d/%Y %I:%M %p", "%Y-%m-%d_%H:%M:%S", "%Y%m%dT%H%M%SZ")
-        ),
+        *({"time": form} for form in ("%Y%m%d%H%M", "%m/%d/%Y %I:%M %p", "%Y-%m-%d_%H:%M:%S", "%Y%m%dT%H%M%SZ")),
         {
             "TIMESTAMP_END": lambda index: (index + index.freq).strftime("%Y%m%d%H%M"),
             "TIMESTAMP_START": "%Y%m%d%H%M",
@@ -68,11 +60,7 @@ def test_dates(tmp_path, columns):
         },
         {"date": days_since("1899-12-30")},
         {"timestamp": lambda index: index.as_unit("s").astype("int64")},
-        {
-            "time": lambda index: (
-                index + pd.to_timedelta(np.random.default_rng(0).uniform(-0.9, 0.9, 1500), "s")
-            )
-        },
+        {"time": lambda index: index + pd.to_timedelta(np.random.default_rng(0).uniform(-0.9, 0.9, 1500), "s")},
     ],
     ids=str,
 )

@@ -49,14 +49,10 @@ def test_the_sample_meets_the_benchmark_target():
     result = ic.missing_information(ic.open_study(SAMPLE)).sel(run="before").squeeze()
     assert result["benchmark"] >= 1.05
     assert result["benchmark_nse"] >= 0.8
-    assert float(result["captured"] + result["missing"] + result["unexplained"]) == pytest.approx(
-        np.log(11), abs=0.01
-    )
+    assert float(result["captured"] + result["missing"] + result["unexplained"]) == pytest.approx(np.log(11), abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("case", "improvable"), [(true_model, False), (unrelated, False), (nash_cascade, True)]
-)
+@pytest.mark.parametrize(("case", "improvable"), [(true_model, False), (unrelated, False), (nash_cascade, True)])
 def test_only_a_wrong_model_is_improvable(case, improvable):
     result = ic.missing_information(case(2000, 0.9, np.random.default_rng(1)))
     assert result["improvable"].item() == improvable
@@ -126,8 +122,7 @@ def test_curves_agree_with_the_filters_that_they_stand_for(step):
     filtered = ic.missing_information(study, LINEAR.updated({"period": window["period"].item()}))
     assert window["missing"].item() == filtered["missing"].item()
     assert (
-        training_curve(study, None, LINEAR)["missing"][0, -1]
-        == ic.missing_information(study, LINEAR)["missing"].item()
+        training_curve(study, None, LINEAR)["missing"][0, -1] == ic.missing_information(study, LINEAR)["missing"].item()
     )
 
 

@@ -16,8 +16,7 @@ def test_priors_cover_and_credit_only_a_model_that_knows_more():
     rain, hidden, noise, junk = np.random.default_rng(0).normal(size=(4, 1200))
     time = pd.date_range("2000-01-01", periods=1200, name="time")
     before, after, observed = (
-        pd.DataFrame({"rain": rain, "flow": flow}, time)
-        for flow in (junk, rain + hidden, rain + hidden + noise)
+        pd.DataFrame({"rain": rain, "flow": flow}, time) for flow in (junk, rain + hidden, rain + hidden + noise)
     )
     study = ic.Study(
         before=before, after=after, observed=observed, forcings=["rain"], missing=ic.MissingSettings(memory=0)
@@ -39,9 +38,7 @@ def test_a_planted_condition_is_recovered_and_selects_its_own_steps():
     result = failure_conditions(study)
     found = ic.MissingSettings(where=rule_conditions(result, 1)).steps(study.runs.values())
     assert found.sum() == result["samples"][0]
-    assert result["probability"][0].item() == pytest.approx(
-        np.where(inside, 0.905, 0.5)[found].mean(), abs=0.06
-    )
+    assert result["probability"][0].item() == pytest.approx(np.where(inside, 0.905, 0.5)[found].mean(), abs=0.06)
     assert "too low" in conditions_verdict(result)
     assert b"too low" in figure_bytes(conditions_figure(result), "svg")
 
@@ -57,9 +54,7 @@ def test_virtual_events_from_a_run_that_knows_the_fault_raise_the_probability():
     plain, inside = planted(3650, 0, ["precipitation > 20"], np.random.default_rng(0))
     after = plain.before.assign(streamflow=plain.before["streamflow"] * np.where(inside, 1.3, 1))
     study = ic.Study(before=plain.before, after=after, observed=plain.observed)
-    without, virtual = (
-        failure_conditions(study, None, ic.MissingSettings(virtual_run=run)) for run in (None, "after")
-    )
+    without, virtual = (failure_conditions(study, None, ic.MissingSettings(virtual_run=run)) for run in (None, "after"))
     assert virtual["probability"][0] > without["probability"][0]
     with pytest.raises(ic.InputError, match="virtual_run cannot be"):
         failure_conditions(study, None, ic.MissingSettings(virtual_run="before"))

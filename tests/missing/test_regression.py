@@ -33,9 +33,7 @@ def problem():
 def test_network_kernels_match_their_plain_twins(problem):
     weights, features, target = problem
     loss, gradient = loss_and_gradient(*problem, 3.0)
-    ends = np.array(
-        [[plain_loss(weights + s * d, features, target) for d in np.eye(11)] for s in (1e-5, -1e-5)]
-    )
+    ends = np.array([[plain_loss(weights + s * d, features, target) for d in np.eye(11)] for s in (1e-5, -1e-5)])
     assert loss == pytest.approx(plain_loss(*problem), rel=1e-5)
     assert gradient == pytest.approx((ends[0] - ends[1]) / 2e-5, abs=1e-5)
     assert predict_network(weights, features) == pytest.approx(plain_output(weights, features)[0], abs=1e-5)
@@ -51,9 +49,7 @@ def test_moving_average_matches_its_plain_twin_across_gaps():
     series = np.random.default_rng(0).normal(size=40)
     series[[3, 10, 11]] = np.nan
     known = np.flatnonzero(np.isfinite(series))
-    plain = [
-        np.average(series[known[known <= t]], weights=0.75 ** (t - known[known <= t])) for t in range(40)
-    ]
+    plain = [np.average(series[known[known <= t]], weights=0.75 ** (t - known[known <= t])) for t in range(40)]
     assert moving_average(series, 4) == pytest.approx(plain)
 
 
@@ -71,9 +67,7 @@ def test_a_folds_observations_do_not_touch_its_predictions(name):
     target, rows = forcings.prod(axis=0), folds[2].held_out
     changed = target.copy()
     changed[rows] = -1000
-    one, other = (
-        cross_predict(BENCHMARKS[name], features, y, folds, seed=0).out_of_sample for y in (target, changed)
-    )
+    one, other = (cross_predict(BENCHMARKS[name], features, y, folds, seed=0).out_of_sample for y in (target, changed))
     assert np.array_equal(one[rows], other[rows])
     assert not np.allclose(one, other)
 

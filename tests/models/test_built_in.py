@@ -90,9 +90,7 @@ def test_the_links_are_the_bayesian_network(folder):
         for variable in (variable for variable in model.variables if variable.parents):
             own = [last.get(variable.name, 0 * new[variable.name])]
             # Soil and leaves act as the last step left them. Everything else acts within the step.
-            causes = {
-                name: (last if name.startswith(("soil", "leaf")) else new)[name] for name in variable.parents
-            }
+            causes = {name: (last if name.startswith(("soil", "leaf")) else new)[name] for name in variable.parents}
             size = np.linalg.norm(new[variable.name])
             assert unexplained(new[variable.name], [*own, *causes.values()]) < 1e-4 * size, variable.name
             for parent in causes:
@@ -127,10 +125,6 @@ def test_a_planted_fault_changes_the_rules_that_it_names(fault):
             expected.setdefault(name, []).append(row[HYMOD.column(name)])
     expected["quick_2"] = (1 - quick_rate) * last[:, 2] + quick_rate * now[:, 1]
     expected["quick_3"] = (1 - quick_rate) * last[:, 3] + quick_rate * now[:, 2]
-    expected["streamflow"] = now[:, 3] * quick_rate / (1 - quick_rate) + now[:, 4] * slow_rate / (
-        1 - slow_rate
-    )
-    changed = {
-        name for name, values in expected.items() if not np.allclose(values, now[:, HYMOD.column(name)])
-    }
+    expected["streamflow"] = now[:, 3] * quick_rate / (1 - quick_rate) + now[:, 4] * slow_rate / (1 - slow_rate)
+    changed = {name for name, values in expected.items() if not np.allclose(values, now[:, HYMOD.column(name)])}
     assert changed == set(fault.changed)

@@ -38,9 +38,7 @@ def test_plain_and_numba_steps_give_the_same_ensemble():
     arguments = forcings_of(plain)[:300], parameters, random_corrections(plain, rng)
     compiled = simulate(replace(plain, step=numba.njit(plain.step)), *arguments)
     np.testing.assert_allclose(simulate(plain, *arguments), compiled, atol=1e-12)
-    np.testing.assert_allclose(
-        simulate(plain, arguments[0], parameters[2], arguments[2]), compiled[2], atol=1e-12
-    )
+    np.testing.assert_allclose(simulate(plain, arguments[0], parameters[2], arguments[2]), compiled[2], atol=1e-12)
 
 
 def test_the_manual_runs_a_model():

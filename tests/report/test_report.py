@@ -28,9 +28,7 @@ def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     run(1.0)[["flow"]].to_csv(observed := folder / "observed.csv")
     settings = ("--lags", "1-2", "--estimator", "binned:bins=4", "--benchmark", "linear", "--top", 1)
-    result = infocore(
-        "report", *write_pair(folder), "--observed", observed, "--out", folder / "out", *settings
-    )
+    result = infocore("report", *write_pair(folder), "--observed", observed, "--out", folder / "out", *settings)
     assert result.exit_code == 0, result.output
     return folder / "out"
 
@@ -45,9 +43,7 @@ def test_the_tables_hold_the_librarys_numbers(report):
         assert row.change == pytest.approx(float(expected["change"].loc[row.source, row.target]), abs=1e-9)
     assert len(pd.read_csv(report / "shown_links.csv")) == 1
     assert np.allclose(xr.load_dataset(report / "links.nc")["change"], expected["change"], equal_nan=True)
-    assert nx.read_graphml(report / "links.graphml")["soil"]["flow"]["change"] == pytest.approx(
-        links["change"][0]
-    )
+    assert nx.read_graphml(report / "links.graphml")["soil"]["flow"]["change"] == pytest.approx(links["change"][0])
     assert pd.read_csv(report / "missing.csv").set_index("run")["improvable"].to_dict() == {
         "before": False,
         "after": True,

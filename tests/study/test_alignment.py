@@ -33,9 +33,7 @@ def test_the_finer_run_is_aggregated_by_what_each_variable_is():
     days = hourly.resample("D")
     truth = days.mean().assign(**{"rain [mm]": days.sum()["rain [mm]"]}, soil=days.last()["soil"])
     truth.iloc[1, 1] = np.nan
-    study = ic.Study(
-        before=hourly, observed=table(10).shift(12, "h")[["flow"]], variables={"soil": {"role": "store"}}
-    )
+    study = ic.Study(before=hourly, observed=table(10).shift(12, "h")[["flow"]], variables={"soil": {"role": "store"}})
     assert_same(study.before, truth)
     assert_same(study.observed, table(10)[["flow"]])
 
@@ -46,9 +44,7 @@ def test_a_part_of_a_step_is_not_a_step():
 
 
 def test_days_into_months_of_their_own_calendar():
-    study = ic.Study(
-        before=counting("2004-01-01", 90, "D", "noleap"), observed=counting("2004-01-01", 3, "ME")
-    )
+    study = ic.Study(before=counting("2004-01-01", 90, "D", "noleap"), observed=counting("2004-01-01", 3, "ME"))
     np.testing.assert_array_equal(study.before["x"], [15, 44.5, 74])
     np.testing.assert_array_equal(study.observed["x"], [0, 1, 2])
 
@@ -60,9 +56,7 @@ def test_a_leap_day_that_the_model_lacks_is_a_gap():
 
 
 def test_no_lag_reaches_across_days_that_the_calendar_drops():
-    study = ic.Study(
-        before=counting("2001-02-27", 7, "D", "360_day"), observed=counting("2001-02-27", 5, "D")
-    )
+    study = ic.Study(before=counting("2001-02-27", 7, "D", "360_day"), observed=counting("2001-02-27", 5, "D"))
     np.testing.assert_array_equal(study.before["x"], [0, 1, np.nan, 5, 6])
 
 
@@ -103,9 +97,7 @@ def test_units_are_converted(have, want, factor, offset):
 
 
 def test_an_amount_per_hour_against_a_rate_per_day():
-    study = ic.Study(
-        before=counting("2001", 2, "D", units="mm/d"), after=counting("2001", 48, "h", units="mm")
-    )
+    study = ic.Study(before=counting("2001", 2, "D", units="mm/d"), after=counting("2001", 48, "h", units="mm"))
     np.testing.assert_allclose(study.after["x"], [sum(range(24)), sum(range(24, 48))])
 
 

@@ -42,9 +42,7 @@ class Diagram:
 
     def node_at(self, point: Points) -> Node | None:
         centres, halves = boxes(self.nodes)
-        return next(
-            (self.nodes[hit] for hit in np.flatnonzero((np.abs(point - centres) <= halves).all(1))), None
-        )
+        return next((self.nodes[hit] for hit in np.flatnonzero((np.abs(point - centres) <= halves).all(1))), None)
 
     def link_at(self, point: Points, reach: float) -> Link | None:
         """The link nearest to `point`, if one is within `reach`."""
@@ -59,9 +57,7 @@ class Diagram:
         return points.min(0) - _BORDER, np.ptp(points, axis=0) + 2 * _BORDER
 
 
-def diagram(
-    comparison: xr.Dataset, display: Display, ringed: Collection[str] = (), narrow: bool = False
-) -> Diagram:
+def diagram(comparison: xr.Dataset, display: Display, ringed: Collection[str] = (), narrow: bool = False) -> Diagram:
     """The diagram of `comparison`, with a ring on each variable where a change starts.
 
     In a `narrow` frame the layers run from top to bottom, unless the user has arranged the nodes.
@@ -78,9 +74,7 @@ def diagram(
     arrows = []
     for mark, path in zip(marks, paths, strict=True):
         shaft, head = with_head(path, mark.width)
-        arrows.append(
-            Arrow(mark=mark, shaft=shaft, head=head, badge=router.calmest(path) if mark.sign else None)
-        )
+        arrows.append(Arrow(mark=mark, shaft=shaft, head=head, badge=router.calmest(path) if mark.sign else None))
     return Diagram(nodes=nodes, arrows=arrows[::-1], scale=scale)
 
 
@@ -96,8 +90,6 @@ def _laid_out(comparison: xr.Dataset, layout: str, linked: set[str]) -> list[Nod
     if not structural:
         links = links.head(min(3 * len(names) // 2, _MOST_GUIDES))
     links = links.iloc[np.argsort(-strength(links).to_numpy(), kind="stable")].head(2 * _MOST_GUIDES)
-    nodes = tuple(
-        sized_node(name, label, roles[name]) for name, label in labels(comparison).items() if name in names
-    )
+    nodes = tuple(sized_node(name, label, roles[name]) for name, label in labels(comparison).items() if name in names)
     guides = tuple(zip(links["source"], links["target"], strict=True))
     return list(placed(nodes, guides, layout, structural))

@@ -37,9 +37,7 @@ class _Sheet:
 
     def line(self, points: Points, colour: str, width: float, dashed: bool = False) -> None:
         style = (0, (3, 2.5)) if dashed else "-"
-        self.axes.plot(
-            *points.T, color=colour, lw=width * self.unit, ls=style, solid_capstyle="butt", zorder=1
-        )
+        self.axes.plot(*points.T, color=colour, lw=width * self.unit, ls=style, solid_capstyle="butt", zorder=1)
 
     def shape(self, points: Points, fill: str, edge: str = "none", width: float = 0.9) -> None:
         self.axes.add_patch(Polygon(points, fc=fill, ec=edge, lw=width * self.unit, clip_on=False))
@@ -115,9 +113,7 @@ def _draw_entry(sheet: _Sheet, entry: Entry, start: Points, scale: Scale) -> Non
         sheet.shape(centre + outline("flux", 24, 14), "none", LIGHT.reds[-1], 2)
     else:
         colour = LIGHT.muted if entry.symbol == "width" else LIGHT.quiet
-        sheet.line(
-            np.array([start, start + np.array([24, 0])]), colour, entry.width, entry.symbol == "dashed"
-        )
+        sheet.line(np.array([start, start + np.array([24, 0])]), colour, entry.width, entry.symbol == "dashed")
     sheet.text(start[0] + 30, start[1], entry.text, ha="left")
 
 
@@ -125,9 +121,7 @@ def _colour_bar(figure: Figure, scale: Scale, top: float) -> None:
     wide, high = figure.get_size_inches() * 72
     axes = figure.add_axes((10 / wide, (top - 18) / high, _BAR / wide, 5 / high))
     ramp = LinearSegmentedColormap.from_list("ramp", scale.ramp(LIGHT))
-    bar = figure.colorbar(
-        ScalarMappable(Normalize(0, scale.ticks[-1]), ramp), cax=axes, orientation="horizontal"
-    )
+    bar = figure.colorbar(ScalarMappable(Normalize(0, scale.ticks[-1]), ramp), cax=axes, orientation="horizontal")
     bar.set_ticks(scale.ticks, labels=[f"{tick:g}" for tick in scale.ticks], size=FONT * _KEY)
     axes.spines["outline"].set_visible(False)
     axes.tick_params(length=2, pad=1.5)
@@ -163,6 +157,4 @@ def _draw_matrix(sheet: _Sheet, cells: Matrix) -> None:
             sheet.text(cell.x, cell.y, cell.mark.sign, readable_on(colour))
     for label in cells.labels:
         colour = LIGHT.muted if label.name is None else LIGHT.ink
-        sheet.text(
-            label.x, label.y, label.text, colour, ha=label.align, rotation=label.angle, rotation_mode="anchor"
-        )
+        sheet.text(label.x, label.y, label.text, colour, ha=label.align, rotation=label.angle, rotation_mode="anchor")

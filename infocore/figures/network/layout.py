@@ -19,18 +19,14 @@ _LAYER_GAP = 50.0
 
 
 @lru_cache(maxsize=64)
-def placed(
-    nodes: tuple[Node, ...], links: tuple[Link, ...], layout: str, structural: bool
-) -> tuple[Node, ...]:
+def placed(nodes: tuple[Node, ...], links: tuple[Link, ...], layout: str, structural: bool) -> tuple[Node, ...]:
     """`nodes` with positions. `links` come strongest first; `structural` ones are a model's own."""
     layers = _layers(nodes, links, structural)
     if layout == "circular":
         centres = _circle(nodes, np.argsort(layers, kind="stable"))
     else:
         index = {node.name: place for place, node in enumerate(nodes)}
-        ends = np.array(sorted((index[source], index[target]) for source, target in links), int).reshape(
-            -1, 2
-        )
+        ends = np.array(sorted((index[source], index[target]) for source, target in links), int).reshape(-1, 2)
         rows = _outlet_centred(layers, _rows(layers, ends), ends)
         centres = (_column if layout == UPRIGHT else _grid)(nodes, layers, rows)
     return tuple(replace(node, x=float(x), y=float(y)) for node, (x, y) in zip(nodes, centres, strict=True))
@@ -128,9 +124,7 @@ def _grid(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: Points) -> Po
 
 def _column(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: Points) -> Points:
     width, height = 2 * boxes(list(nodes))[1].max(0)
-    return np.c_[
-        rows * max(width + CLEARANCE, 230 / max(rows.max(), 1)), layers * (height + 0.8 * _LAYER_GAP)
-    ]
+    return np.c_[rows * max(width + CLEARANCE, 230 / max(rows.max(), 1)), layers * (height + 0.8 * _LAYER_GAP)]
 
 
 def _circle(nodes: tuple[Node, ...], order: NDArray[np.int_]) -> Points:

@@ -39,9 +39,7 @@ def diagram_entries(diagram: Diagram) -> list[Entry]:
     if any(mark.dashed for mark in marks):
         entries.append(Entry("dashed", _doubt(marks), 1.3))
     if marks:
-        entries.append(
-            Entry("width", f"carries {scale.thickest / 2:g} nats", scale.width(scale.thickest / 2))
-        )
+        entries.append(Entry("width", f"carries {scale.thickest / 2:g} nats", scale.width(scale.thickest / 2)))
     roles = {node.role for node in diagram.nodes}
     if len(roles) > 1:
         entries += [Entry(role, role) for role in ROLES if role in roles]

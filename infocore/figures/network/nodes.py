@@ -34,9 +34,7 @@ class Node:
     faded: bool = False
 
     def outline(self, margin: float = 0.0) -> Points:
-        return outline(self.role, self.width + 2 * margin, self.height + 2 * margin) + np.array(
-            [self.x, self.y]
-        )
+        return outline(self.role, self.width + 2 * margin, self.height + 2 * margin) + np.array([self.x, self.y])
 
 
 def sized_node(name: str, label: str, role: str) -> Node:

@@ -76,9 +76,7 @@ class Router:
         centres, reach = self._centres[nodes], self._halves[nodes] + _MARGIN
         return nodes[((centres + reach > curves.min((0, 1))) & (centres - reach < curves.max((0, 1)))).all(1)]
 
-    def _inside(
-        self, points: Points, nodes: list[int] | NDArray[np.int_], margin: float
-    ) -> NDArray[np.bool_]:
+    def _inside(self, points: Points, nodes: list[int] | NDArray[np.int_], margin: float) -> NDArray[np.bool_]:
         (x, y), (wide, high) = self._centres[nodes].T, self._halves[nodes].T + margin
         return ((np.abs(points[..., :1] - x) < wide) & (np.abs(points[..., 1:] - y) < high)).any(-1)
 
