@@ -5,4 +5,9 @@ The public names are listed in `__init__.pyi` and load on first use, which keeps
 
 import lazy_loader
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    globals()[name] = _load(name)  # Kept, since loading costs more than a short estimate.
+    return globals()[name]

@@ -22,12 +22,25 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 _pool = ThreadPoolExecutor(max(CORES, 2), thread_name_prefix="infocore")
 
 
+class Flag:
+    """Once set, it stays set. It is a byte, so that a kernel can look at it too."""
+
+    def __init__(self) -> None:
+        self.byte = bytearray(1)
+
+    def set(self) -> None:
+        self.byte[0] = 1
+
+    def is_set(self) -> bool:
+        return bool(self.byte[0])
+
+
 @dataclass(frozen=True, kw_only=True)
 class Monitor:
     """Watches the work done inside `monitored`. Setting `cancelled` stops it at its next checkpoint."""
 
     on_progress: Callable[[str, float], None] | None = None
-    cancelled: threading.Event = field(default_factory=threading.Event)
+    cancelled: Flag = field(default_factory=Flag)
     threads: int | None = None
 
 
@@ -52,6 +65,11 @@ def checkpoint(label: str | None = None, fraction: float = 0.0) -> None:
         raise Cancelled
     if label and monitor.on_progress:
         monitor.on_progress(label, fraction)
+
+
+def cancel_byte() -> bytearray:
+    """What a long kernel watches, to return early. A `checkpoint` must follow it."""
+    return (_monitor.get() or Monitor()).cancelled.byte
 
 
 def thread_count() -> int:

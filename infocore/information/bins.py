@@ -13,40 +13,35 @@ def quantile_cuts(ordered: Floats, bins: int) -> Floats:
     its own, and the other bins share the rest, so that the wet days are still told apart.
     """
     size = ordered.size
-    starts = np.empty(size + 1, np.int64)
-    distinct = 0
-    for index in range(size):
-        starts[distinct] = index
-        distinct += index == 0 or ordered[index] != ordered[index - 1]
-    starts[distinct] = size
-    if distinct <= bins:
-        return ordered[starts[1:distinct]]
+    starts = [0]
+    while starts[-1] < size and len(starts) <= bins:
+        starts.append(_run_of(ordered, starts[-1])[1])
+    if starts[-1] == size:
+        return ordered[np.array(starts)[1:-1]]
 
-    shared_bins, shared_size = bins, size
-    for value in range(distinct):
-        count = starts[value + 1] - starts[value]
-        if count * bins >= size:
-            # In the middle of the range it also splits a shared bin in two.
-            shared_bins -= 2 if 0 < value < distinct - 1 else 1
-            shared_size -= count
-    shared_bins = max(shared_bins, 1)
+    # A run that fills a bin cannot slip between two of these probes.
+    runs = [_run_of(ordered, probe * size // bins) for probe in range(bins)]
+    ties = [
+        run for index, run in enumerate(runs) if (run[1] - run[0]) * bins >= size and (index == 0 or run != runs[index - 1])
+    ]
+    cuts, shared_bins, shared_size = set(starts[:1]), bins, size
+    for first, end in ties:
+        cuts.update((first, end))
+        shared_bins -= 2 if first > 0 and end < size else 1  # In the middle it also splits a shared bin in two.
+        shared_size -= end - first
+    for share in range(1, shared_bins):
+        place = share * shared_size / shared_bins
+        for first, end in ties:
+            place += (end - first) * (first <= place)
+        first, end = _run_of(ordered, int(place))
+        cuts.add(first if first + end >= 2 * place else end)
+    return ordered[np.array([cut for cut in sorted(cuts) if 0 < cut < size][: bins - 1])]
 
-    cuts = np.empty(bins - 1)
-    made, passed, current, after_tie = 0, 0, 0, False
-    for value in range(distinct):
-        count = starts[value + 1] - starts[value]
-        tie = count * bins >= size
-        cut = tie or after_tie
-        if not tie:
-            while (2 * passed + count) * shared_bins >= 2 * shared_size * (current + 1):
-                current += 1
-                cut = True
-            passed += count
-        if cut and value > 0 and made < cuts.size:
-            cuts[made] = ordered[starts[value]]
-            made += 1
-        after_tie = tie
-    return cuts[:made]
+
+@kernel
+def _run_of(ordered: Floats, place: int) -> tuple[int, int]:
+    """Where the values equal to the one at `place` start and end."""
+    return int(np.searchsorted(ordered, ordered[place])), int(np.searchsorted(ordered, ordered[place], side="right"))
 
 
 def width_cuts(values: Floats, bins: int) -> Floats:

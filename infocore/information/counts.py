@@ -8,6 +8,9 @@ from infocore.information.estimator import Columns
 from infocore.kernels import Floats, Ints, kernel
 
 SMALL_TABLE = 4096
+_CHUNK = 1024
+_INTEGERS = frozenset(map(np.dtype, (np.int8, np.uint8, np.int16, np.int32, np.int64)))
+_N_LOG_N = np.arange(1024) * np.log(np.maximum(np.arange(1024), 1))
 
 
 class Cells(NamedTuple):
@@ -55,6 +58,23 @@ def information(x: Columns, y: Columns, given: Columns) -> float:
     return float(value)
 
 
+def quick_transfer(source: Any, target: Any, lag: Any) -> float:
+    """The transfer entropy of two plain integer arrays, or -1 for anything else.
+
+    On a thousand steps, the checks and lags of the general way take longer than the counting.
+    """
+    if (
+        type(source) is type(target) is np.ndarray
+        and source.dtype is target.dtype
+        and source.dtype in _INTEGERS
+        and source.ndim == target.ndim == 1
+        and type(lag) is int
+        and 0 < lag < source.size - 1 == target.size - 1
+    ):
+        return _dense_information(source[:-lag], target[lag:], target[lag - 1 : -1])
+    return -1.0
+
+
 @kernel
 def left_out_entropy(codes: Ints, levels: int, blocks: Ints) -> Floats:
     """The entropy with each block left out in turn, by subtracting that block's counts."""
@@ -99,7 +119,7 @@ def grouped(codes: Ints, levels: int) -> tuple[Ints, Ints]:
 
 @kernel
 def n_log_n(count: Any) -> float:
-    return count * np.log(count) if count > 1 else 0.0
+    return _N_LOG_N[count] if count < _N_LOG_N.size else count * np.log(count)
 
 
 def _occupied(codes: Ints) -> Cells:
@@ -126,13 +146,19 @@ def _dense_information(x: Ints, y: Ints, given: Ints) -> float:
     """I(x; y | given) from one table, or -1 where that table would be too large."""
     (x_low, x_high), (y_low, y_high), (z_low, z_high) = _bounds(x), _bounds(y), _bounds(given)
     cells = (float(x_high) - x_low + 1) * (float(y_high) - y_low + 1) * (float(z_high) - z_low + 1)
-    if cells > max(4 * x.size, SMALL_TABLE) or max(x_high, y_high, z_high, -x_low, -y_low, -z_low) > 2**31:
+    if cells > min(max(4 * x.size, SMALL_TABLE), 2**31) or max(x_high, y_high, z_high, -x_low, -y_low, -z_low) > 2**31:
         return -1.0
     x_levels, y_levels, z_levels = x_high - x_low + 1, y_high - y_low + 1, z_high - z_low + 1
     table = np.zeros(z_levels * y_levels * x_levels, np.int32)
     first = (z_low * y_levels + y_low) * x_levels + x_low
-    for row in range(x.size):
-        table[np.uint64((given[row] * y_levels + y[row]) * x_levels + x[row] - first)] += 1
+    # Finding the cells vectorises and counting them cannot, so they are two loops.
+    places = np.empty(_CHUNK, np.uint32)
+    for start in range(0, x.size, _CHUNK):
+        xs, ys, zs = x[start : start + _CHUNK], y[start : start + _CHUNK], given[start : start + _CHUNK]
+        for row in range(xs.size):
+            places[row] = (zs[row] * y_levels + ys[row]) * x_levels + xs[row] - first
+        for row in range(xs.size):
+            table[places[row]] += 1
 
     total = 0.0
     with_x = np.empty(x_levels, np.int64)

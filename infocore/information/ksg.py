@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy.special import digamma
@@ -9,8 +10,9 @@ from scipy.special import digamma
 from infocore.errors import InputError
 from infocore.information.continuous import CONSTANT, DETERMINISTIC, Continuous, varying
 from infocore.information.estimator import Columns, Measure, Series, is_whole
-from infocore.information.neighbours import Neighbourhoods
-from infocore.kernels import Floats
+from infocore.information.neighbours import neighbourhoods
+from infocore.kernels import Floats, Ints, kernel
+from infocore.work import cancel_byte, checkpoint
 
 _JITTER = 1e-8  # In standard deviations: far above rounding, far below any instrument's resolution.
 _TIES = (
@@ -51,8 +53,10 @@ class KSG(Continuous):
         size = x[0].size
         if not (parts := varying(x)):
             return np.zeros(size)
-        near = self._neighbourhoods(parts)
-        return near.in_given_order(digamma(size) - digamma(self.k) + len(parts) * np.log(2 * near.radii))
+        columns, ordered = self._stacked(parts)
+        radii = neighbourhoods(columns, ordered, self.k, np.zeros((0, 2), np.int64), _stop())[0]
+        checkpoint()
+        return digamma(size) - digamma(self.k) + len(parts) * np.log(2 * radii)
 
     def local_information(self, x: Columns, y: Columns, given: Columns) -> Floats:
         return self._local(x, y, given)[0]
@@ -61,27 +65,59 @@ class KSG(Continuous):
         local, caveat = self._local(x, y, given)
         return Measure(float(local.mean()), caveat)
 
+    def shifted_information(self, x: Series, y: Columns, given: Columns, shifts: range) -> Floats:
+        question = self._question([x], y, given)
+        values = np.zeros(len(shifts)) if question is None else _shifted(*question, np.array(shifts))
+        checkpoint()
+        return values
+
     def _local(self, x: Columns, y: Columns, given: Columns) -> tuple[Floats, str]:
-        size = x[0].size
+        if (question := self._question(x, y, given)) is None:
+            return np.zeros(x[0].size), CONSTANT
+        local, fewest = _local_values(*question)
+        checkpoint()
+        # Where adding one side brings hardly any neighbour further away, it is a function of the other.
+        return local, DETERMINISTIC if fewest < 1.5 * self.k + 1 and local.mean() > 1 else ""
+
+    def _question(self, x: Columns, y: Columns, given: Columns) -> tuple[Any, ...] | None:
+        """The arguments of `_local_values`, or None if a side is constant."""
         x, y, given = varying(x), varying(y), varying(given)
         if not x or not y:
-            return np.zeros(size), CONSTANT
-        near = self._neighbourhoods([*x, *given, *y])
+            return None
         middle = len(x) + len(given)
-        with_x, with_y = near.count(0, middle), near.count(len(x), middle + len(y))
-        alone = near.count(len(x), middle) if given else size
-        psi = _digamma_table(size.bit_length())
-        local = psi[self.k] + psi[alone] - psi[with_x] - psi[with_y]
-        # Where adding one side to the other brings no sample's neighbours any further away, it is a function of it.
-        ceiling = min(with_x.mean(), with_y.mean()) < 1.5 * self.k + 1 and local.mean() > 1
-        return near.in_given_order(local), DETERMINISTIC if ceiling else ""
+        views = np.array([(0, middle), (len(x), middle + len(y)), (len(x), middle)])
+        return *self._stacked([*x, *given, *y]), self.k, views, _stop(), _digamma_table(x[0].size.bit_length())
 
-    def _neighbourhoods(self, columns: Columns) -> Neighbourhoods:
+    def _stacked(self, columns: Columns) -> tuple[Floats, Floats]:
         if columns[0].size <= self.k:
             raise InputError(
                 f"{columns[0].size} samples are too few for {self.k} neighbours. Give more samples or a smaller k."
             )
-        return Neighbourhoods(np.array(columns), self.k)
+        stacked = np.array(columns)
+        return stacked, np.sort(stacked)
+
+
+def _stop() -> Ints:
+    return np.frombuffer(cancel_byte(), np.uint8)
+
+
+@kernel
+def _local_values(columns: Floats, ordered: Floats, k: int, views: Ints, stop: Ints, psi: Floats) -> tuple[Floats, float]:
+    """Each sample's share, and the mean count of neighbours on the side that has fewer."""
+    counts = neighbourhoods(columns, ordered, k, views, stop)[1]
+    local = psi[k] + psi[counts[2]] - psi[counts[0]] - psi[counts[1]]
+    return local, min(counts[0].mean(), counts[1].mean())
+
+
+@kernel
+def _shifted(columns: Floats, ordered: Floats, k: int, views: Ints, stop: Ints, psi: Floats, shifts: Ints) -> Floats:
+    values, source = np.zeros(shifts.size), columns[0].copy()
+    for index in range(shifts.size):
+        if not stop[0]:
+            cut = shifts[index] % source.size
+            columns[0] = np.concatenate((source[cut:], source[:cut]))
+            values[index] = _local_values(columns, ordered, k, views, stop, psi)[0].mean()
+    return values
 
 
 def _tied_share(values: Floats, others: int = 1) -> float:

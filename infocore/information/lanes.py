@@ -9,9 +9,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+
+from infocore.kernels import Floats, kernel
 
 WIDTH = 16
 
@@ -33,6 +36,14 @@ _LANES = _LanesType()
 class _LanesModel(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _VECTOR)
+
+
+@kernel
+def aligned(size: int) -> Floats:
+    """Room for so many floats that starts on a cache line. Vectors that straddle two are slow to read back."""
+    room = np.empty(size + 8)
+    start = -np.int64(room.ctypes.data) % 64 // 8
+    return room[start : start + size]
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

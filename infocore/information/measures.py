@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from infocore.errors import InputError
-from infocore.information.binned import Binned
+from infocore.information.binned import Binned, Discrete
 from infocore.information.catalogue import as_estimator
+from infocore.information.counts import quick_transfer
 from infocore.information.estimator import EstimateWarning, Estimator, Measure, is_whole
 from infocore.information.samples import Lags, Samples, as_columns, gather
 from infocore.kernels import Floats
@@ -78,6 +79,10 @@ def transfer_entropy(
     `history` steps of the target's past are used, and `source_history` steps of the source from t - lag
     backwards. With `given`, it is also conditioned on given[t - given_lag].
     """
+    if type(estimator) is Discrete and history == source_history == 1 and given is None and not pooled:
+        value = quick_transfer(source, target, lag)
+        if value >= 0:
+            return value
     lags = _transfer_lags(lag, history, source_history, given_lag if given is not None else 0)
     samples = _samples({"source": source, "target": target, "given": given}, estimator, pooled, lags)
     cause, future, past, others = samples.sides

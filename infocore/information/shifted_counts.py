@@ -1,6 +1,6 @@
 """Plug-in information at many evenly spaced shifts of the source, all counted at once.
 
-Each source value becomes a row of bytes with a one at its level. These rows are laid out so that the values
+Each source value becomes a row of half-bytes with a one at its level. These rows are laid out so that the values
 which one sample meets under successive shifts lie side by side. Counting a cell of the target under every
 shift is then a sum of contiguous bytes, which the processor does 32 or 64 at a time.
 """
@@ -30,18 +30,19 @@ def shifted_information(source: Cells, y: Columns, given: Columns, shifts: range
     order, starts = grouped(*joint([*given, *y]))
     condition = joint(given, size).codes
     span = -(-size // shifts.step) + len(shifts)
-    layout = _lay_out(*source, shifts.start % size, shifts.step, span)
-    places = _places(order, shifts.step, span, source.levels)
+    pairs = (source.levels + 1) // 2
+    layout = _lay_out(source.codes, pairs, shifts.start % size, shifts.step, span)
+    places = _places(order, shifts.step, span, pairs)
     starts = np.unique(starts)
     cell_condition = condition[order[starts[:-1]]]
     table = _n_log_n_table(size.bit_length())
 
     values = np.empty(len(shifts))
-    batch = _WIDTH // source.levels
+    batch = _WIDTH // (2 * pairs)
     for first in range(0, values.size, batch):
         checkpoint()
         part = values[first : first + batch]
-        _sum_cells(layout[first * source.levels :], places, starts, cell_condition, source.levels, table, part)
+        _sum_cells(layout[first * pairs :], places, starts, cell_condition, 2 * pairs, table, part)
     return np.maximum(values / size, 0.0)
 
 
@@ -52,13 +53,14 @@ def _n_log_n_table(bits: int) -> Floats:
 
 
 @kernel
-def _lay_out(codes: Ints, levels: int, first: int, stride: int, span: int) -> Bytes:
-    """At [phase, j, level]: whether sample first + phase + j * stride, wrapping round, has that level."""
-    layout = np.zeros(stride * span * levels, np.uint8)
+def _lay_out(codes: Ints, pairs: int, first: int, stride: int, span: int) -> Bytes:
+    """At [phase, j]: a byte for each pair of levels, for sample first + phase + j * stride, wrapping round."""
+    layout = np.zeros(stride * span * pairs, np.uint8)
     for phase in range(stride):
         row = (first + phase) % codes.size
         for j in range(span):
-            layout[np.uint64((phase * span + j) * levels + codes[np.uint64(row)])] = 1
+            code = codes[np.uint64(row)]
+            layout[np.uint64((phase * span + j) * pairs + (code >> 1))] = 1 << 4 * (code & 1)
             row += stride
             while row >= codes.size:
                 row -= codes.size
@@ -66,12 +68,12 @@ def _lay_out(codes: Ints, levels: int, first: int, stride: int, span: int) -> By
 
 
 @kernel
-def _places(rows: Ints, stride: int, span: int, levels: int) -> Ints:
+def _places(rows: Ints, stride: int, span: int, pairs: int) -> Ints:
     """Where in the layout each row's first shift lies."""
     places = np.empty(rows.size, np.int64)
     for index in range(rows.size):
         j = np.int64((rows[index] + 0.5) * (1.0 / stride))
-        places[index] = ((rows[index] - j * stride) * span + j) * levels
+        places[index] = ((rows[index] - j * stride) * span + j) * pairs
     return places
 
 
@@ -81,14 +83,15 @@ def _sum_cells(
 ) -> None:
     """Samples times information, for as many shifts as `out` holds. Cells of one condition are adjacent."""
     width = out.size * levels
-    recent = np.empty(width, np.uint8)
+    paired = np.empty(width // 2, np.uint16)
+    recent = paired.view(np.uint8)
     in_cell = np.zeros(width, np.uint32)
     in_condition = np.zeros(width, np.uint32)
     total = np.zeros(width)
     fixed, condition_size = 0.0, 0
     for cell in range(condition.size):
         for first in range(starts[cell], starts[cell + 1], _ROWS_PER_BYTE):
-            _add_rows(layout, places[first : min(first + _ROWS_PER_BYTE, starts[cell + 1])], recent)
+            _add_rows(layout, places[first : min(first + _ROWS_PER_BYTE, starts[cell + 1])], paired)
             for lane in range(width):
                 in_cell[lane] += recent[lane]
         for lane in range(width):
@@ -111,7 +114,7 @@ def _sum_cells(
 
 
 @kernel
-def _add_rows(layout: Bytes, places: Ints, sums: Bytes) -> None:
+def _add_rows(layout: Bytes, places: Ints, sums: NDArray[np.uint16]) -> None:
     sums[:] = 0
     eights = places.size - places.size % 8
     for row in range(0, eights, 8):
@@ -122,8 +125,14 @@ def _add_rows(layout: Bytes, places: Ints, sums: Bytes) -> None:
         # Unsigned indices spare the check for negative ones, which would stop the loop from vectorising.
         for i in range(np.uint64(sums.size)):
             first = layout[a + i] + layout[b + i] + layout[c + i] + layout[d + i]
-            sums[i] += first + layout[e + i] + layout[f + i] + layout[g + i] + layout[h + i]
+            sums[i] += _widened(np.uint8(first + layout[e + i] + layout[f + i] + layout[g + i] + layout[h + i]))
     for row in range(eights, places.size):
         a = np.uint64(places[row])
         for i in range(np.uint64(sums.size)):
-            sums[i] += layout[a + i]
+            sums[i] += _widened(layout[a + i])
+
+
+@kernel
+def _widened(halves: np.uint8) -> np.uint16:
+    """A byte for each half of this one."""
+    return np.uint16((halves | np.uint16(halves) << 4) & 0x0F0F)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infocore.information.lanes import WIDTH
+from infocore.information.lanes import WIDTH, aligned
 from infocore.kernels import Floats, Ints, kernel
 
 
@@ -22,13 +22,9 @@ class Tree(NamedTuple):
     boxes: Floats
 
 
+@kernel
 def build(columns: Floats) -> Tree:
     """The tree of the points whose coordinates are the rows of `columns`."""
-    return Tree(*_build(columns))
-
-
-@kernel
-def _build(columns: Floats) -> tuple[Floats, Ints, Ints, Floats]:
     dimensions, size = columns.shape
     leaves = -(-size // WIDTH)
     nodes = 1
@@ -39,7 +35,9 @@ def _build(columns: Floats) -> tuple[Floats, Ints, Ints, Floats]:
     boxes = np.empty((nodes, dimensions, 2))
     keys = np.empty(size)
     spans[0, 1] = size
-    for node in range(nodes):
+    pending = [0]  # Depth first, so that a branch's points stay in the cache until it is done.
+    while pending:
+        node = pending.pop()
         first, last = spans[node, 0], spans[node, 1]
         if last - first <= WIDTH:
             continue
@@ -50,14 +48,15 @@ def _build(columns: Floats) -> tuple[Floats, Ints, Ints, Floats]:
         _select(keys, order, first, last, middle)
         spans[2 * node + 1, 0], spans[2 * node + 1, 1] = first, middle
         spans[2 * node + 2, 0], spans[2 * node + 2, 1] = middle, last
+        pending.extend((2 * node + 2, 2 * node + 1))
 
-    points = np.empty((leaves, dimensions, WIDTH))
+    points = aligned(leaves * dimensions * WIDTH).reshape(leaves, dimensions, WIDTH)
     for leaf in range(leaves):
         for axis in range(dimensions):
             for lane in range(WIDTH):
                 points[leaf, axis, lane] = columns[axis, order[min(leaf * WIDTH + lane, size - 1)]]
     _bound(points, spans, boxes)
-    return points, order, spans, boxes
+    return Tree(points, order, spans, boxes)
 
 
 @kernel

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import infocore as ic
+from infocore.errors import Cancelled
 from infocore.information import bins
+from infocore.work import Monitor, monitored
 from tests.information import twins
 
 seeds = st.integers(0, 10_000)
@@ -68,6 +70,15 @@ def test_neighbours(seed, size, k, conditions, kind):
     columns = [estimator.prepare(column, index) for index, column in enumerate(values)]
     x, y, z = columns[: 1 + seed % 2], columns[2:3], columns[3:]
     assert estimator.local_information(x, y, z) == pytest.approx(twins.local_ksg(x, y, z, k), abs=1e-12)
+    expected = [twins.local_ksg([np.roll(x[0], -shift)], y, z, k).mean() for shift in (-3, 4)]
+    assert estimator.shifted_information(x[0], y, z, range(-3, 5, 7)) == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_cancelled_neighbour_search_gives_no_value():
+    monitor = Monitor()
+    monitor.cancelled.set()
+    with monitored(monitor), pytest.raises(Cancelled):
+        ic.transfer_entropy(*np.random.default_rng(0).random((2, 1000)), estimator=ic.KSG())
 
 
 @given(seeds, st.integers(0, 2))
