@@ -22,7 +22,9 @@ def quantile_cuts(ordered: Floats, bins: int) -> Floats:
     # A run that fills a bin cannot slip between two of these probes.
     runs = [_run_of(ordered, probe * size // bins) for probe in range(bins)]
     ties = [
-        run for index, run in enumerate(runs) if (run[1] - run[0]) * bins >= size and (index == 0 or run != runs[index - 1])
+        run
+        for index, run in enumerate(runs)
+        if (run[1] - run[0]) * bins >= size and (index == 0 or run != runs[index - 1])
     ]
     cuts, shared_bins, shared_size = set(starts[:1]), bins, size
     for first, end in ties:

@@ -102,7 +102,9 @@ def _stop() -> Ints:
 
 
 @kernel
-def _local_values(columns: Floats, ordered: Floats, k: int, views: Ints, stop: Ints, psi: Floats) -> tuple[Floats, float]:
+def _local_values(
+    columns: Floats, ordered: Floats, k: int, views: Ints, stop: Ints, psi: Floats
+) -> tuple[Floats, float]:
     """Each sample's share, and the mean count of neighbours on the side that has fewer."""
     counts = neighbourhoods(columns, ordered, k, views, stop)[1]
     local = psi[k] + psi[counts[2]] - psi[counts[0]] - psi[counts[1]]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,7 @@ _CLOCK = re.compile(
     r"(?i)[ T_]?(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?\s*"
     rf"({'|'.join(ZONE_HOURS)})?\s*(?:([-+])(\d\d?):?(\d\d)?)?"
 )
+_ROWS_AT_ONCE = 50_000
 _ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 _Fields = tuple[str, int, int, int, int]  # the orders that are possible, three numbers, and ticks into the day
 
@@ -124,13 +126,23 @@ def parse_dates(texts: Sequence[str], reading: Reading) -> tuple[Stamps, Integer
     dates: dict[str, int] = {}
     clocks: dict[str, int] = {}
     date_codes, clock_codes = np.empty((2, len(texts)), np.int32)
-    for row, text in enumerate(texts):
-        cut = _cut(text)
-        date_codes[row] = dates.setdefault(text[:cut], len(dates))
-        clock_codes[row] = clocks.setdefault(text[cut:], len(clocks))
+    for start in range(0, len(texts), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        part = texts[rows]
+        colons = np.fromiter(map(str.find, part, repeat(":")), np.int64, len(part))
+        alike = colons.min() == colons.max() >= 0  # as where a program wrote them
+        cuts = [_cut(part[0])] * len(part) if alike else list(map(_cut, part))
+        date_codes[rows] = _coded([text[:cut] for text, cut in zip(part, cuts, strict=True)], dates)
+        clock_codes[rows] = _coded([text[cut:] for text, cut in zip(part, cuts, strict=True)], clocks)
     days = _days(list(dates), reading)
     ticks, ahead = clock_ticks(list(clocks))
     return days.take(date_codes).later(ticks[clock_codes]), ahead[clock_codes]
+
+
+def _coded(texts: Sequence[str], known: dict[str, int]) -> Integers:
+    """Each text's number in `known`, to which new ones are added."""
+    codes, distinct = _factorized(texts)
+    return np.array([known.setdefault(text, len(known)) for text in distinct])[codes]
 
 
 def _days(dates: list[str], reading: Reading) -> Stamps:

@@ -64,7 +64,7 @@ def test_encodings_keep_names(tmp_path, encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_file_longer_than_its_head_and_a_chunk(tmp_path, monkeypatch, encoding):
     monkeypatch.setattr(text_reader, "HEAD_BYTES", 600)
-    monkeypatch.setattr(text_reader, "CHUNK_CELLS", 40)
+    monkeypatch.setattr("infocore.io.text_body.BLOCK_CHARACTERS", 300)
     text = TRUTH.assign(note="é€é").to_csv().replace("2001-03-10", "2001-03-10T00:00") + "End\n"
     assert_same(ic.read_run(saved(tmp_path, text, encoding=encoding)), TRUTH)
 
