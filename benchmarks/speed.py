@@ -179,6 +179,7 @@ def scaling(sizes: tuple[int, ...]) -> Iterator[Row]:
             early_stopping=estimator == "ksg",
             surrogates=199 if estimator == "ksg" else SURROGATES,
         )
+        call()
         with monitored(Monitor(threads=2)):
             two = best(call)[0]
         one = best(call)[0]

@@ -109,11 +109,13 @@ class Jobs:
             self._show(name, (stage, 0.0))
         threading.Thread(target=run, name=f"infocore-{name}", daemon=True).start()
 
-    def cancel(self, *names: str) -> None:
-        for name in names:
-            if monitor := self._running.pop(name, None):
-                monitor.cancelled.set()
-                self._show(name, None)
+    def cancel(self, *names: str) -> bool:
+        """Whether any of these jobs was still running."""
+        running = [name for name in names if name in self._running]
+        for name in running:
+            self._running.pop(name).cancelled.set()
+            self._show(name, None)
+        return bool(running)
 
     def close(self) -> None:
         """Stop everything, and tell nobody: the tab has gone."""

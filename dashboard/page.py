@@ -6,6 +6,7 @@ import panel_material_ui as mui
 from dashboard.mailbox import Mailbox
 from dashboard.resources import ASSETS, samples
 from dashboard.state import State
+from dashboard.views import diagnosis, identification, information
 from dashboard.views.curves import AXIS_THEME
 from dashboard.views.data import DataView
 from dashboard.views.evidence import LinkEvidence, MissingEvidence
@@ -21,7 +22,7 @@ from infocore.figures.palette import DARK, LIGHT, Theme
 from infocore.study import Study
 
 # A further tab is a Viewer that takes the state. It is built when it is first opened.
-TABS = {"Ranked links": LinkTable, "Data": DataView}
+TABS = {"Ranked links": LinkTable, **diagnosis.TABS, **information.TABS, **identification.TABS, "Data": DataView}
 
 _HEIGHT = "max(calc(100vh - 290px), 460px)"  # of the network; a large one gets more
 _BAR = "#16324A"

@@ -80,6 +80,7 @@ class State(param.Parameterized):
     link = param.Parameter(doc="The selected link.")
     lags = param.Parameter(doc="The Curves of the selected link.")
     training = param.Parameter(doc="The Curves of the observed variable that the selected link feeds.")
+    tab = param.Parameter(doc="The class of the open tab below the network.")
     theme = param.Parameter(LIGHT)
     message = param.String(doc="What went wrong with the last request.")
     progress = param.Parameter(doc="The stage of the running work and the fraction done, or None.")

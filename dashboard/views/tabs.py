@@ -28,6 +28,7 @@ class Tabs(Viewer):
         self._build()
 
     def _build(self) -> None:
+        self._state.tab = self._views[self._tabs.active]
         if not (holder := self._holders[self._tabs.active]).objects:
             holder.append(self._views[self._tabs.active](self._state))
 

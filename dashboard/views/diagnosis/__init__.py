@@ -1,0 +1,3 @@
+"""The tabs that examine a change and a link."""
+
+TABS: dict[str, type] = {}

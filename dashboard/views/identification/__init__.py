@@ -1,0 +1,3 @@
+"""Identifying a model in the page, and the paper's experiments."""
+
+TABS: dict[str, type] = {}

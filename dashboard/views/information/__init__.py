@@ -1,0 +1,3 @@
+"""The tabs about missing information."""
+
+TABS: dict[str, type] = {}
