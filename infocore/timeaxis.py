@@ -58,6 +58,11 @@ def duration(steps: float, step: float | None) -> str:
     return f"{amount:g} {unit}{'' if amount == 1 else 's'}"
 
 
+def moment(stamp: object) -> str:
+    """A stamp as text, without the time of day where that is midnight."""
+    return str(stamp).removesuffix(" 00:00:00")
+
+
 def in_period(time: xr.DataArray, period: str) -> NDArray[np.bool_]:
     """Which steps lie in "START:END". Both ends are included, and either may be left empty."""
     index = time.to_index()
@@ -77,7 +82,8 @@ def in_period(time: xr.DataArray, period: str) -> NDArray[np.bool_]:
     inside[span] = True
     if not inside.any():
         raise InputError(
-            f"The period {period} holds no step of the record, which runs from {index[0]} to {index[-1]}. "
+            f"The period {period} holds no step of the record, which runs from {moment(index[0])} to "
+            f"{moment(index[-1])}. "
             "Choose a period inside it."
         )
     return inside

@@ -76,16 +76,12 @@ def _windows(study: Study, chosen: Flags, detail: str, step: int) -> list[_Part]
     starts = first + np.arange(2 * (span - length) // length + 1) * length // 2
     return [
         _Part(
-            f"{_when(index[start])} to {_when(index[start + length - 1])}",
+            f"{timeaxis.moment(index[start])} to {timeaxis.moment(index[start + length - 1])}",
             (steps >= start) & (steps < start + length),
             step,
         )
         for start in starts
     ]
-
-
-def _when(moment: object) -> str:
-    return str(moment).removesuffix(" 00:00:00")
 
 
 def _scales(study: Study, chosen: Flags) -> list[tuple[str, int]]:

@@ -67,7 +67,7 @@ class KSG(Continuous):
 
     def shifted_information(self, x: Series, y: Columns, given: Columns, shifts: range) -> Floats:
         question = self._question([x], y, given)
-        values = np.zeros(len(shifts)) if question is None else _shifted(*question, np.array(shifts))
+        values = np.zeros(len(shifts)) if question is None else _shifted(np.array(shifts), *question)
         checkpoint()
         return values
 
@@ -112,7 +112,7 @@ def _local_values(
 
 
 @kernel
-def _shifted(columns: Floats, ordered: Floats, k: int, views: Ints, stop: Ints, psi: Floats, shifts: Ints) -> Floats:
+def _shifted(shifts: Ints, columns: Floats, ordered: Floats, k: int, views: Ints, stop: Ints, psi: Floats) -> Floats:
     values, source = np.zeros(shifts.size), columns[0].copy()
     for index in range(shifts.size):
         if not stop[0]:

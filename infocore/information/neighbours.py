@@ -49,7 +49,7 @@ def neighbourhoods(columns: Floats, ordered: Floats, k: int, views: Ints, stop: 
 
 @kernel
 def _in_narrow_view(views: Ints, axis: int) -> bool:
-    return ((views[:, 0] <= axis) & (axis < views[:, 1]) & (views[:, 1] - views[:, 0] <= 2)).any()
+    return bool(((views[:, 0] <= axis) & (axis < views[:, 1]) & (views[:, 1] - views[:, 0] <= 2)).any())
 
 
 @kernel

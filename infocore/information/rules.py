@@ -90,7 +90,8 @@ def compare_rules(target: Floats, inputs: Columns, run: Floats, blocks: Ints, se
 
     # A fault in one process is found sooner with that input's terms alone.
     groups = [[0, *range(1 + index, len(simple), len(inputs))] for index in range(len(inputs))]
-    tried = [folds.predict(simple[group] * unsuggested, errors, _RUN_RIDGES, scale) for group in (*groups, slice(None))]
+    groups.append(list(range(len(simple))))
+    tried = [folds.predict(simple[group] * unsuggested, errors, _RUN_RIDGES, scale) for group in groups]
     totals = np.array([loss(errors - each).sum() for each in tried])
     difference = tried[np.argmin(totals)]
     centre = _log_ratio([loss(errors), loss(errors - difference)], blocks)

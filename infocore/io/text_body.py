@@ -81,7 +81,7 @@ class _Body:
 
     def parse_blocks(self, _: int) -> list[tuple[int, pd.DataFrame]]:
         """Take block after block until none is left. Each comes back with its line number."""
-        parts = []
+        parts: list[tuple[int, pd.DataFrame]] = []
         while True:
             checkpoint()
             with self._turn:

@@ -9,7 +9,7 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
-from infocore.timeaxis import duration
+from infocore.timeaxis import duration, moment
 
 Integers = NDArray[np.int64]
 SECOND = 1_000_000
@@ -94,7 +94,7 @@ class Stamps:
     def text(self, row: int) -> str:
         if self.calendar is None:
             return f"step {self.ticks[row]}"
-        return str(self.take([row]).index()[0]).removesuffix(" 00:00:00")
+        return moment(self.take([row]).index()[0])
 
 
 @dataclass(frozen=True)
