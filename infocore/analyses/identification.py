@@ -77,7 +77,7 @@ def identify(
     model, settings = as_model(model), settings or IdentificationSettings()
     if isinstance(data, Study):
         settings = settings.updated({"period": settings.period or data.calibration})
-    given = prepared(model, _observations(data), settings)
+    given = prepared(model, observations(data), settings)
     problem, seed = fitting_problem(given, settings), settings.seed
 
     calibration = calibrate(problem, seed)
@@ -114,7 +114,8 @@ def identify(
     )
 
 
-def _observations(data: xr.Dataset | pd.DataFrame | Study) -> xr.Dataset:
+def observations(data: xr.Dataset | pd.DataFrame | Study) -> xr.Dataset:
+    """The one run, of forcings and observations, that `identify` learns from."""
     if not isinstance(data, Study):
         return as_run(data, "data")
     if data.observed is None:

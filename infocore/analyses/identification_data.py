@@ -137,7 +137,7 @@ def fitting_problem(data: Data, settings: IdentificationSettings) -> Problem:
         if len(present) < LEAST_OBSERVATIONS:
             raise InputError(
                 f"{name} has {len(present)} values in {data.calibration} after the warm-up, and fitting "
-                f"needs {LEAST_OBSERVATIONS}. Choose a longer period, or other variables with --observe."
+                f"needs {LEAST_OBSERVATIONS}. Choose a longer period, or fit only other variables."
             )
         if np.ptp(present) == 0:
             raise InputError(f"{name} is constant in {data.calibration}. Choose another period or variable.")

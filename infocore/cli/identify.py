@@ -37,8 +37,7 @@ if TYPE_CHECKING:
 def command(file: Path, model: str, out: Path, title: str, **options: Any) -> None:
     """Calibrate a model on FILE, learn corrections to its rules, and write the study."""
     from infocore.analyses.identification import identify
-    from infocore.figures.export import figure_bytes
-    from infocore.figures.identification import identification_figures
+    from infocore.figures.identification import identification_figures, pdf_files
     from infocore.io.identified_study import write_identification
     from infocore.io.runs import read_run
     from infocore.settings.identification import IdentificationSettings
@@ -51,10 +50,7 @@ def command(file: Path, model: str, out: Path, title: str, **options: Any) -> No
     with progress_bar():
         run = read_run(file, **read_options(options))
         result = identify(run, chosen, settings, title=title or f"{chosen.name} on {file.stem}")
-        figures = identification_figures(result)
-        path = write_identification(
-            result, out, {f"{stem}.pdf": figure_bytes(figures[stem], "pdf") for stem in figures}
-        )
+        path = write_identification(result, out, pdf_files(identification_figures(result)))
     click.echo(_summary(result))
     click.echo(f"Wrote {path}. Open it with: infocore serve {out}")
 

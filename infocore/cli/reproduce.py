@@ -1,4 +1,4 @@
-"""`infocore reproduce`: the paper's synthetic experiments."""
+"""`infocore reproduce`: the paper's experiments."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from infocore.cli.progress import progress_bar
 
 @click.command()
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.")
-@click.option("--only", multiple=True, metavar="FIGURE", help="Only this figure: a1, b1 or b2. May be repeated.")
+@click.option("--only", multiple=True, metavar="FIGURE", help="Only this figure: a1, b1, b2, c2, c3 or c4. Repeatable.")
 @click.option("--quick", is_flag=True, help="Fewer repeats and noise levels than the paper's.")
 @click.option(
     "--seed",

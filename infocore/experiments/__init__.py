@@ -1,1 +1,1 @@
-"""The synthetic experiments of the paper on information and uncertainty, driven by Leaf River's weather."""
+"""The experiments of the paper on information and uncertainty, driven by Leaf River's weather."""

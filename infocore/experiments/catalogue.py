@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import xarray as xr
 from matplotlib.figure import Figure
 
-from infocore.experiments import information, ranking
+from infocore.experiments import diagnostics, information, ranking
 from infocore.figures import experiments as figures
+from infocore.figures.identification import skill_figure
 
 
 @dataclass(frozen=True)
@@ -42,5 +43,26 @@ EXPERIMENTS = {
         information.estimated_against_true,
         figures.estimate_figure,
         information.estimate_verdict,
+    ),
+    "c2": Experiment(
+        "Figure C.2: HyMod as a Bayesian network",
+        "HyMod can be drawn as a network whose links are the paths along which information flows.",
+        diagnostics.networks,
+        figures.bayesian_network_figure,
+        diagnostics.network_verdict,
+    ),
+    "c3": Experiment(
+        "Figure C.3: the error of each stage",
+        "Assimilation helps only in the calibration period. Identification also helps in the evaluation period.",
+        diagnostics.stages,
+        skill_figure,
+        diagnostics.stages_verdict,
+    ),
+    "c4": Experiment(
+        "Figure C.4: the change in each link",
+        "HyMod most understates the link from precipitation to soil moisture, and also those that leave the soil.",
+        diagnostics.networks,
+        figures.change_figure,
+        diagnostics.change_verdict,
     ),
 }

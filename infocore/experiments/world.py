@@ -20,11 +20,16 @@ _TRUTH_RANGES = np.array([1000.0, 10.0, 1.0, 1.0, 1.0])
 _SPELL, _YEAR, _SEASON = 5, 365.25, 15
 
 
-def leaf_river() -> Floats:
-    """The sample's daily forcings, over (day, forcing)."""
+def leaf_river_run() -> xr.Dataset:
+    """The sample's measured forcings and streamflow."""
     root = Path(infocore.__file__).parents[1]
     installed = root / "dashboard" / "sample_runs"
-    run = read_run((installed if installed.is_dir() else root / "sample_runs") / "leaf_river" / "leaf_river.csv")
+    return read_run((installed if installed.is_dir() else root / "sample_runs") / "leaf_river" / "leaf_river.csv")
+
+
+def leaf_river() -> Floats:
+    """The sample's daily forcings, over (day, forcing)."""
+    run = leaf_river_run()
     return np.column_stack([run[name].values for name in FORCINGS])
 
 

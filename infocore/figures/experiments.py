@@ -1,12 +1,15 @@
-"""The figures of the paper's synthetic experiments."""
+"""The figures of the paper's experiments."""
 
 import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
+from infocore.figures.display import Display
+from infocore.figures.network.figure import network_figure
 from infocore.figures.palette import FURTHER_COLOURS, LIGHT, RUN_COLOURS
 from infocore.figures.style import BAND_ALPHA, new_figure, plain_log_ticks, styled
 
+CALIBRATED_NETWORK = Display(quantity="before")
 _COLOURS = (*RUN_COLOURS.values(), *FURTHER_COLOURS)
 _MARKERS = "os^"
 _BENCHMARKS = {"networks": "Default benchmark", "paper": "The paper's benchmark"}
@@ -98,3 +101,13 @@ def estimate_figure(result: xr.Dataset) -> Figure:
     panels[0].set_ylabel("Missing information (nats)")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
+
+
+def bayesian_network_figure(comparison: xr.Dataset) -> Figure:
+    """Figure C.2, with the information that each link of the calibrated model carries."""
+    return network_figure(comparison, CALIBRATED_NETWORK)
+
+
+def change_figure(comparison: xr.Dataset) -> Figure:
+    """Figure C.4."""
+    return network_figure(comparison, Display())

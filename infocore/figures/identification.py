@@ -1,6 +1,6 @@
 """Figures of an identification: the three stages' errors, the series, the ranking and the corrected rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from matplotlib.ticker import PercentFormatter
 from infocore import timeaxis
 from infocore.analyses.identification import Identification
 from infocore.errors import InputError
+from infocore.figures.export import figure_bytes
 from infocore.figures.palette import LIGHT, run_colour
 from infocore.figures.style import new_figure, run_line, styled
 from infocore.study import Study
@@ -27,6 +28,10 @@ def identification_figures(result: Identification) -> dict[str, Figure]:
     if result.processes.sizes["process"]:
         figures |= {"processes": ranking_figure(result.processes), "rules": rules_figure(result.rules)}
     return figures
+
+
+def pdf_files(figures: Mapping[str, Figure]) -> dict[str, bytes]:
+    return {f"{stem}.pdf": figure_bytes(figure, "pdf") for stem, figure in figures.items()}
 
 
 @styled()

@@ -12,6 +12,7 @@ from infocore.analyses.identification import Identification
 from infocore.errors import InputError, listing
 from infocore.io import identified_model
 from infocore.io.atomic import replacing
+from infocore.io.netcdf import NETCDF_LOCK
 from infocore.io.recipe import Recipe
 from infocore.io.study_file import study_toml
 from infocore.runs.options import ReadOptions, Source
@@ -46,6 +47,13 @@ def write_identification(
     return folder / STUDY
 
 
+def identification_files(result: Identification, extras: Mapping[str, bytes]) -> dict[str, bytes]:
+    """What `write_identification` writes, by name."""
+    with tempfile.TemporaryDirectory(prefix="infocore-") as folder:
+        _write(result, Path(folder), extras)
+        return {file.name: file.read_bytes() for file in sorted(Path(folder).iterdir())}
+
+
 def _refers_to(file: Path, name: str) -> bool:
     return file.is_file() and name.encode() in file.read_bytes()
 
@@ -61,7 +69,8 @@ def _write(result: Identification, folder: Path, extras: Mapping[str, bytes]) ->
         if name == "observed":
             run.to_dataframe().to_csv(folder / _file(name), lineterminator="\n")
         else:
-            run.to_netcdf(folder / _file(name), encoding={key: {"zlib": True} for key in run.data_vars})
+            with NETCDF_LOCK:
+                run.to_netcdf(folder / _file(name), encoding={key: {"zlib": True} for key in run.data_vars})
     rules = result.rules.to_dataframe().dropna().reset_index()
     tables = {
         "skill": result.skill.to_dataframe().reset_index()[["stage", "period", "mse", "variable", "nse", "samples"]],

@@ -1,3 +1,6 @@
 """Identifying a model in the page, and the paper's experiments."""
 
-TABS: dict[str, type] = {}
+from dashboard.views.identification.identify import IdentifyView
+from dashboard.views.identification.paper import PaperView
+
+TABS: dict[str, type] = {"Identify": IdentifyView, "Paper": PaperView}

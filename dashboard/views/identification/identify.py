@@ -1,0 +1,112 @@
+"""The tab in which a built-in model is identified, and which shows what was learnt."""
+
+from collections.abc import Callable
+from functools import partial
+
+import panel as pn
+import panel_material_ui as mui
+from panel.viewable import Viewer
+
+from dashboard.state import State
+from dashboard.views.export import Download
+from dashboard.views.identification.outcome import Outcome, identified_request, likely_columns
+from dashboard.views.identification.source import FIELD, Record, RecordChooser
+from dashboard.views.parts import Text, follow, problem
+from infocore.errors import InputError
+from infocore.models import Model
+from infocore.models.catalogue import BUILT_IN
+from infocore.report.markup import tag
+
+_MODELS = {model.name: model for model in BUILT_IN.values()}
+_NONE = "(none)"
+_INTRODUCTION = (
+    "Calibrate a model, learn corrections to its rules, and rank its processes. The data hold its daily forcings, "
+    "with no gaps, and whatever was observed. Columns are taken to be in the units shown, unless they state others."
+)
+_GALLERY = "display: flex; flex-wrap: wrap; gap: 14px 24px"
+
+
+class IdentifyView(Viewer):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._record: Record | None = None
+        self._outcome: Outcome | None = None
+        self._selects: dict[str, mui.Select] = {}
+        self._chooser = RecordChooser(state, self._offer)
+        self._model = mui.Select(label="Model", options=list(_MODELS), width=150, **FIELD)
+        self._model.param.watch(lambda _: self._offer_columns(), "value")
+        hint = "START:END. If empty, the first half"
+        self._period = mui.TextInput(label="Calibration period", helper_text=hint, width=230, **FIELD)
+        self._start = mui.Button(label="Identify", margin=FIELD["margin"], on_click=lambda _: self._identify())
+        self._columns = pn.FlexBox(sizing_mode="stretch_width")
+        self._problem, self._finding, self._figures = Text(margin=(4, 0)), Text(align="center"), Text()
+        self._download = Download(self._archive, label="Download the study", filename="study.zip", variant="outlined")
+        heading = pn.Row(self._finding.pane, self._download, sizing_mode="stretch_width")
+        self._results = pn.Column(heading, self._figures.pane, sizing_mode="stretch_width", visible=False)
+        self._chooser.read()
+        follow(state, "findings", self._show)
+
+    def __panel__(self) -> pn.Column:
+        chooser = self._chooser
+        return pn.Column(
+            Text(tag("p", _INTRODUCTION, class_="quiet"), margin=(8, 0, 4, 0)).pane,
+            pn.Row(chooser.select, chooser.upload, self._model, self._period, self._start),
+            chooser.status.pane,
+            chooser.questions,
+            self._columns,
+            self._problem.pane,
+            self._results,
+            sizing_mode="stretch_width",
+        )
+
+    def _offer(self, record: Record | None) -> None:
+        self._record, self._start.disabled = record, record is None
+        if record is not None:
+            self._period.value = record.calibration or ""
+            if not _is_driven(_MODELS[self._model.value], record):
+                driven = (name for name, model in _MODELS.items() if _is_driven(model, record))
+                self._model.value = next(driven, self._model.value)
+        self._offer_columns()
+
+    def _offer_columns(self) -> None:
+        self._selects = {}
+        if self._record is not None:
+            options = [_NONE, *map(str, self._record.run.data_vars)]
+            for quantity, column in likely_columns(_MODELS[self._model.value], self._record.run).items():
+                label = f"{quantity.label} ({quantity.units})"
+                select = mui.Select(label=label, options=options, value=column or _NONE, width=210, **FIELD)
+                self._selects[quantity.name] = select
+        self._columns.objects = list(self._selects.values())
+        self._problem.show()
+
+    def _identify(self) -> None:
+        if (record := self._record) is None:
+            return
+        model = _MODELS[self._model.value]
+        columns = {name: select.value for name, select in self._selects.items() if select.value != _NONE}
+        title = f"{model.name} on {record.name.partition(': ')[0]}"
+        work = partial(identified_request, title, record.run, model, columns, self._period.value)
+        self._problem.show()
+        self._state.jobs.start("identify", work, self._state.ask, self._refuse, stage="Calibrating")
+
+    def _refuse(self, error: InputError) -> None:
+        self._problem.show(problem(str(error)))
+
+    def _show(self) -> None:
+        files = self._state.shown and self._state.shown.uploads
+        outcome = files if isinstance(files, Outcome) else None
+        if outcome is not None and outcome is not self._outcome:
+            self._finding.show(tag("p", tag("b", outcome.finding), class_="finding"))
+            self._figures.show(tag("div", *outcome.figures, style=_GALLERY))
+        self._outcome, self._results.visible = outcome, outcome is not None
+
+    def _archive(self) -> Callable[[], bytes]:
+        if self._outcome is None:
+            raise InputError("The open study was not identified here. Press Identify first.")
+        return self._outcome.archive
+
+
+def _is_driven(model: Model, record: Record) -> bool:
+    columns = likely_columns(model, record.run)
+    return all(columns[forcing] for forcing in model.forcings)
