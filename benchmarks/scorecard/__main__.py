@@ -1,6 +1,6 @@
 """How often the default settings get a known truth right: `python -m benchmarks.scorecard`.
 
-The defaults were chosen on seeds below 100. The table in the manual comes from the default seed.
+The defaults were chosen on seeds up to 1000. The table in the manual comes from the default seed.
 """
 
 import zlib
@@ -75,7 +75,7 @@ SECTIONS = {section.__name__: section for section in (false_links, power, change
 
 @click.command(help=__doc__)
 @click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)))
-@click.option("--seed", default=1000, help="The seed that every trial follows from.")
+@click.option("--seed", default=2000, help="The seed that every trial follows from.")
 @click.option("--share", default=1.0, help="Run this share of the trials.")
 @click.option("--write", is_flag=True, help="Put the table in docs/accuracy.md.")
 def main(sections: tuple[str, ...], seed: int, share: float, write: bool) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
+from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -47,6 +48,12 @@ def future_of(scope: Scope, run: str, name: str) -> Floats:
     return increments(values) if stepwise and scope.role(name) == "store" else values
 
 
+def _stand_in_at(calendar: Calendar, used: Flags, values: Floats, prepared: Series, seed: int) -> Series:
+    stand_in = np.zeros_like(prepared)
+    stand_in[used] = calendar.stand_in(values[used], prepared[used], seed)
+    return stand_in
+
+
 class Frame:
     """Links whose sources have the same gaps, and whose targets do, in the same runs.
 
@@ -86,6 +93,28 @@ class Frame:
         source, stand_in = self.source(run, link.source)
         return Trial(source[then], *sides), Trial(stand_in[then], *sides)
 
+    def unprepared(self, run: str, link: Link, lag: int) -> list[Columns]:
+        """The three sides of the link's own trial, before they are prepared."""
+        if self._reduced:
+            return self._reduced_sides(run, link, lag)
+        now, source = self._at(lag, 0), self.scope.values[run][link.source][self._at(lag, lag)]
+        future, given = future_of(self.scope, run, link.target), self._given(run, link.target)
+        return [[np.ascontiguousarray(source)], [future[now]], [each[now] for each in given]]
+
+    def anomalies(self, run: str, link: Link, lag: int) -> Trial:
+        """The trial with stand-ins at both ends, so with no calendar in the target and its past either."""
+
+        def make() -> list[Series]:
+            calendar = Calendar(np.flatnonzero(self._targets), self.scope.cycles.day, self.scope.cycles.year)
+            future, given = self.target(run, link.target)
+            values = [future_of(self.scope, run, link.target), *self._given(run, link.target)]
+            seeds = count(self.scope.seed(link.target) + (1 << 96))
+            pairs = zip(values, [future, *given], seeds, strict=False)
+            return [_stand_in_at(calendar, self._targets, *each) for each in pairs]
+
+        future, *given = (each[self._at(lag, 0)] for each in self._once(("anomalies", run, link.target), make))
+        return Trial(self.source(run, link.source)[1][self._at(lag, lag)], [future], given)
+
     def blocks(self, lag: int) -> Ints:
         def make() -> Ints:
             return renumbered(time_blocks(self.rows[lag], self.scope.cycles.year, self.scope.settings.block))
@@ -109,9 +138,7 @@ class Frame:
         def make() -> tuple[Series, Series]:
             values, seed = self.scope.values[run][name], self.scope.seed(name)
             prepared = prepare_at(self.estimator, values, self._sources, seed)
-            stand_in = np.zeros_like(prepared)
-            stand_in[self._sources] = self.calendar.stand_in(values[self._sources], prepared[self._sources], seed)
-            return prepared, stand_in
+            return prepared, _stand_in_at(self.calendar, self._sources, values, prepared, seed)
 
         return self._once(("source", run, name), make)
 
@@ -128,20 +155,23 @@ class Frame:
 
         return self._once(("target", run, name), make)
 
-    def _reduced_trials(self, run: str, link: Link, lag: int) -> tuple[Trial, Trial]:
+    def _reduced_sides(self, run: str, link: Link, lag: int) -> list[Columns]:
         """Both ends less what the conditions explain of them, given the target's fitted value.
 
         Taking a function of the conditions from either end leaves the conditional information as it is. Only
         the last step, one fitted value in place of all the conditions, is an approximation.
         """
-        rows, seed = self.rows[lag], self.scope.seed(link.source)
-        values = self.scope.values[run]
+        rows, values = self.rows[lag], self.scope.values[run]
         ends = np.array([values[link.source][rows - lag], values[link.target][rows]])
         ends -= ends[:, :1].copy()
         fitted = smooth.explained(smooth.surface([each[rows] for each in self._given(run, link.target)]), ends)
-        left = ends - fitted
-        source, future, given = (self.estimator.prepare(each) for each in (*left, fitted[1]))
-        stand_in = Calendar(rows, self.scope.cycles.day, self.scope.cycles.year).stand_in(left[0], source, seed)
+        return [[each] for each in (*(ends - fitted), fitted[1])]
+
+    def _reduced_trials(self, run: str, link: Link, lag: int) -> tuple[Trial, Trial]:
+        sides = self._reduced_sides(run, link, lag)
+        source, future, given = (self.estimator.prepare(side[0]) for side in sides)
+        calendar = Calendar(self.rows[lag], self.scope.cycles.day, self.scope.cycles.year)
+        stand_in = calendar.stand_in(sides[0][0], source, self.scope.seed(link.source))
         return Trial(source, [future], [given]), Trial(stand_in, [future], [given])
 
     def _given(self, run: str, target: str) -> list[Floats]:

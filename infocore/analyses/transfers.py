@@ -13,13 +13,14 @@ from infocore.analyses.frames import Frame, Term
 from infocore.analyses.parents import conditions_of
 from infocore.analyses.scope import LEAST_SAMPLES, Link, Scope
 from infocore.information.resampling import Estimate
-from infocore.information.significance import Outcome, Surrogates, Trial, effective_samples, shift_test
+from infocore.information.significance import Outcome, Surrogates, Trial, confirmed, effective_samples, shift_test
 from infocore.kernels import Floats
 from infocore.work import checkpoint, map_parallel
 
 Result = TypeVar("Result")
 
 MOST_DEFAULT_SURROGATES = 9999
+_WORTH_CONFIRMING = 0.1
 
 
 class _AtLag(NamedTuple):
@@ -74,7 +75,11 @@ class Transfer:
         blocks = self.frame.blocks(lag)
         if not blocks.any():
             return Estimate(value, np.zeros(1), chance)
-        return Estimate(value, self.frame.estimator.left_out_information([source], target, given, blocks), chance)
+        estimator = self.frame.estimator
+        left_out = estimator.left_out_afresh(self.frame.unprepared(run, self.link, lag), blocks)
+        if left_out is None:
+            left_out = estimator.left_out_information([source], target, given, blocks)
+        return Estimate(value, left_out, chance)
 
     def threshold(self, run: str, lag: int) -> float:
         """What chance alone exceeds once in twenty times, on the scale of `value`."""
@@ -90,9 +95,13 @@ class Transfer:
         scope = self.frame.scope
         lags = [self._prepared(run, lag) for lag in self.lags]
         value = max(lag.value + lag.chance.mean() for lag in lags)
-        return shift_test(
-            [lag.surrogates for lag in lags], value, surrogates_wanted(scope), scope.settings.early_stopping
-        )
+        surrogates = [lag.surrogates for lag in lags]
+        outcome = shift_test(surrogates, value, surrogates_wanted(scope), scope.settings.early_stopping)
+        if self.frame.conditions or not outcome.p <= _WORTH_CONFIRMING:
+            return outcome
+        # What a seasonal series drives also tells its weather from its season, which would pass for a link back.
+        trials = (self.frame.anomalies(run, self.link, lag) for lag in self.lags)
+        return confirmed(outcome, [Surrogates(self.frame.estimator, trial) for trial in trials])
 
     def _prepared(self, run: str, lag: int) -> _AtLag:
         if (run, lag) not in self._at:

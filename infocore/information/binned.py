@@ -13,6 +13,7 @@ from infocore.information import counts
 from infocore.information.estimator import Columns, Estimator, Measure, Series, is_whole
 from infocore.information.shifted_counts import MOST_LEVELS, shifted_information
 from infocore.kernels import Floats, Ints
+from infocore.work import checkpoint
 
 SAMPLES_PER_CELL = 12
 MOST_DEFAULT_BINS = 12
@@ -126,3 +127,19 @@ class Binned(Counting):
         else:
             cuts = np.array(self.edges)
         return binning.digitise(values, cuts)
+
+    def left_out_afresh(self, unprepared: Sequence[Columns], blocks: Ints) -> Floats | None:
+        """Quantiles move with the sample, and on a nearly deterministic link that is most of the error."""
+        if self.edges != "quantile":
+            return None
+        bins = self.sized(blocks.size, sum(map(len, unprepared))).bins or 0
+        cuts = [[binning.left_out_cuts(part, np.argsort(part), blocks, bins) for part in side] for side in unprepared]
+        values = np.empty(int(blocks.max()) + 1)
+        for block in range(values.size):
+            checkpoint()
+            sides = (
+                [binning.digitise_others(part, each[block], blocks, block) for part, each in zip(*side, strict=True)]
+                for side in zip(unprepared, cuts, strict=True)
+            )
+            values[block] = counts.information(*sides)
+        return values

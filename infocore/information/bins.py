@@ -46,6 +46,32 @@ def _run_of(ordered: Floats, place: int) -> tuple[int, int]:
     return int(np.searchsorted(ordered, ordered[place])), int(np.searchsorted(ordered, ordered[place], side="right"))
 
 
+@kernel
+def left_out_cuts(values: Floats, order: Ints, blocks: Ints, bins: int) -> Floats:
+    """A row of quantile cuts for each block left out, filled up with infinity. `order` sorts the values."""
+    cuts = np.full((blocks.max() + 1, bins - 1), np.inf)
+    ordered, labels = values[order], blocks[order]
+    for block in range(len(cuts)):
+        own = quantile_cuts(_others(ordered, labels, block), bins)
+        cuts[block, : own.size] = own
+    return cuts
+
+
+@kernel
+def digitise_others(values: Floats, cuts: Floats, blocks: Ints, block: int) -> Ints:
+    return digitise(_others(values, blocks, block), cuts)
+
+
+@kernel
+def _others(values: Floats, blocks: Ints, block: int) -> Floats:
+    """The values outside a block, gathered without a branch to mispredict."""
+    kept, count = np.empty(values.size), np.uint64(0)
+    for index in range(values.size):
+        kept[count] = values[index]
+        count += np.uint64(blocks[index] != block)
+    return kept[: np.int64(count)]
+
+
 def width_cuts(values: Floats, bins: int) -> Floats:
     """Cuts at equal distances. They sit a hair low, so that rounding never moves a value on a cut."""
     low, high = values.min(), values.max()

@@ -89,6 +89,11 @@ class Estimator(ABC):
             values[block] = self.information(*([part[kept] for part in side] for side in (x, y, given))).value
         return values
 
+    def left_out_afresh(self, unprepared: Sequence[Columns], blocks: Ints) -> Floats | None:
+        """The same from the unprepared x, y and given, where what `prepare` takes from the sample adds to the
+        error. None where it does not."""
+        return None
+
     def entropy_shortfall(self, x: Columns) -> float:
         """How far the entropy is expected to read low on this many independent samples."""
         return 0.0

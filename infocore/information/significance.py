@@ -73,6 +73,12 @@ def shift_test(lags: Sequence[Surrogates], value: float, wanted: int, stop_early
     return Outcome(float(p), 1 / (most + 1))
 
 
+def confirmed(outcome: Outcome, lags: Sequence[Surrogates]) -> Outcome:
+    """The outcome if a second, short test passes too, and otherwise one with that test's p-value."""
+    p, floor = shift_test(lags, np.inf, _STAGES[0][0], stop_early=False)
+    return outcome._replace(p=max(p, outcome.p)) if p > floor else outcome
+
+
 def q_values(p: Floats) -> Floats:
     """Benjamini and Hochberg's adjusted p-values. NaN is no test, and stays NaN."""
     q = np.full(p.shape, np.nan)

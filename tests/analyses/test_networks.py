@@ -69,6 +69,11 @@ def test_a_weak_link_is_found_under_a_season():
     assert sum(trials.weak_link(np.random.default_rng(seed), 2) for seed in range(10)) >= 7
 
 
+def test_what_a_seasonal_series_drives_is_no_link_back():
+    runs = (pair(seed)[["x", "y"]].map(lambda each: each + 2 * series.season(3650, 0)) for seed in range(20))
+    assert sum(ic.process_network(run)["p"].loc["y", "x"] < 0.05 for run in runs) <= 3
+
+
 def test_lag_zero_belongs_to_forcings_and_declared_links():
     run = pair(2)
     run["z"] = run["z"] + 2 * run["x"]

@@ -74,6 +74,16 @@ def test_neighbours(seed, size, k, conditions, kind):
     assert estimator.shifted_information(x[0], y, z, range(-3, 5, 7)) == pytest.approx(expected, abs=1e-12)
 
 
+@given(seeds, st.integers(20, 300), st.integers(2, 6))
+def test_left_out_counts_with_fresh_bins(seed, size, count):
+    sides = [[column] for column in np.maximum(np.random.default_rng(seed).standard_normal((3, size)), 0).round(1)]
+    blocks, estimator = np.arange(size) // 3 % 5, ic.Binned(bins=count)
+    expected = [
+        twins.information(*([estimator.prepare(side[0][blocks != block])] for side in sides)) for block in range(5)
+    ]
+    assert estimator.left_out_afresh(sides, blocks) == pytest.approx(expected, abs=1e-12)
+
+
 def test_a_cancelled_neighbour_search_gives_no_value():
     monitor = Monitor()
     monitor.cancelled.set()
