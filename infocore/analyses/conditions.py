@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import xarray as xr
 
-from infocore.analyses.missing_case import Case, series
+from infocore.analyses.missing_cache import cached
+from infocore.analyses.missing_case import Case, brought, series
 from infocore.analyses.results import described
 from infocore.errors import InputError, unknown
 from infocore.kernels import Flags, Floats
@@ -39,15 +40,20 @@ def failure_conditions(
     steps = case.steps & np.isfinite(case.simulated[run])
     case.require(steps)
     names = _rule_variables(case, run)
+    if problem := _search_problem(names):
+        raise InputError(problem)
     # Each variable comes from the run that `where` will read it from, so that a rule selects its own steps.
     values = [series(study, name)[steps] for name in names]
     simulated, settings = case.simulated[run][steps], case.settings
-    findings = find_rules(
-        values,
+    failures, virtual = (
         _failures(simulated, case.observed[steps], settings.tolerance),
-        virtual=_virtual_failures(case, run, steps),
-        alpha=settings.alpha,
-        seed=settings.seed,
+        _virtual_failures(case, run, steps),
+    )
+    findings = cached(
+        study,
+        [*values, failures.astype(float), *([] if virtual is None else [virtual])],
+        ("rules", len(names), settings.alpha, settings.seed),
+        lambda: find_rules(values, failures, virtual=virtual, alpha=settings.alpha, seed=settings.seed),
     )
     conditions = [[*(_condition(clause, names) for clause in item.rule), ""] for item in findings]
     openings = [_condition_words(case, run, item.rule, names) for item in findings]
@@ -68,35 +74,54 @@ def failure_conditions(
     return described(result, settings, ("information",), **facts, scored=case.scored, steps=int(steps.sum()))
 
 
+def compared_conditions(study: Study, variable: str | None, settings: MissingSettings) -> list[xr.Dataset]:
+    """`failure_conditions` of each of the compared runs."""
+    runs = _compared_runs(Case(study, variable, settings))
+    return [failure_conditions(study, variable, settings, run=run) for run in runs]
+
+
+def can_seek_conditions(study: Study, variable: str | None, settings: MissingSettings) -> bool:
+    case = Case(study, variable, settings)
+    return not any(_search_problem(_rule_variables(case, run)) for run in _compared_runs(case))
+
+
+def _compared_runs(case: Case) -> list[str]:
+    """Before and after, but for one that stands in for the truth."""
+    runs = [run for run in ("before", "after") if run in case.simulated and run != case.settings.virtual_run]
+    return runs or [next(iter(case.simulated))]
+
+
 def rule_conditions(result: xr.Dataset, rule: int) -> tuple[str, ...]:
     """The rule with this number, as a value for the `where` setting."""
     return tuple(filter(None, (result[name].sel(rule=rule).item() for name in ("first", "second"))))
 
 
-def conditions_verdict(result: xr.Dataset) -> str:
-    """One sentence of plain text: the leading rule, or that there is none."""
-    if result.sizes["rule"]:
-        return result["words"].values[0].item()
-    return (
+def rule_sentences(result: xr.Dataset) -> list[str]:
+    """Plain text: each rule, or that there is none."""
+    return result["words"].values.tolist() or [
         f"No condition was confirmed under which the {result.attrs['run_label']} run is more often too "
         f"low or too high in {result.attrs['label']}."
-    )
+    ]
 
 
 def _rule_variables(case: Case, run: str) -> list[str]:
     """The forcings and the run's stores; where no store is declared, whatever has no role."""
     study = case.study
-    roles = {str(name): study.variables[str(name)].role for name in study.runs[run].data_vars if name != case.variable}
+    outcomes = case.variable, brought(case.settings)
+    roles = {str(name): study.variables[str(name)].role for name in study.runs[run].data_vars if name not in outcomes}
     role = "store" if "store" in roles.values() else None
-    names = sorted({*study.forcings, *(name for name in roles if roles[name] == role)})
+    return sorted({*study.forcings, *(name for name in roles if roles[name] == role)})
+
+
+def _search_problem(names: Sequence[str]) -> str:
     if not names:
-        raise InputError("Conditions need forcings or stores to search. Name the forcings in the study.")
+        return "Conditions need forcings or stores to search. Name the forcings in the study."
     if len(names) > MOST_VARIABLES:
-        raise InputError(
+        return (
             f"There are {len(names)} forcings and stores to search, and the limit is {MOST_VARIABLES}. "
             "Read fewer variables."
         )
-    return names
+    return ""
 
 
 def _failures(simulated: Floats, truth: Floats, tolerance: float) -> Flags:
@@ -129,7 +154,8 @@ def _condition_words(case: Case, run: str, rule: Rule, names: Sequence[str]) -> 
         source = next(key for key, candidate in case.study.runs.items() if name in candidate.data_vars)
         same = np.array_equal(series(case.study, name), series(case.study, name, run), equal_nan=True)
         label = variable.label if same else f"{variable.label} ({case.run_label(source)})"
-        parts.append(f"{label} {'above' if above else 'at most'} {_number(threshold)} {variable.units}")
+        amount = _number(threshold).replace("-", "−")
+        parts.append(f"{label} {'above' if above else 'at most'} {amount} {variable.units}")
     return " and ".join(part.strip() for part in parts)
 
 

@@ -50,10 +50,10 @@ def scored_variables(study: Study, settings: MissingSettings) -> list[str]:
 
 
 def model_runs(study: Study, settings: MissingSettings) -> list[str]:
-    return [name for name in study.runs if name not in ("observed", _brought(settings))]
+    return [name for name in study.runs if name not in ("observed", brought(settings))]
 
 
-def _brought(settings: MissingSettings) -> str | None:
+def brought(settings: MissingSettings) -> str | None:
     """The name of the run or column that holds the user's own predictions."""
     text = settings.benchmark
     return text.removeprefix(PREDICTIONS) if isinstance(text, str) and text.startswith(PREDICTIONS) else None
@@ -145,7 +145,7 @@ class Case:
 
     def benchmarks(self) -> dict[str, Floats]:
         """For each run, the out-of-sample predictions that it is set against."""
-        if name := _brought(self.settings):
+        if name := brought(self.settings):
             return dict.fromkeys(self.simulated, self._own_predictions(name))
         return out_of_sample(self.fits())
 
@@ -153,7 +153,7 @@ class Case:
         self, *, size: int | None = None, memory: int | None = None, without: str | None = None
     ) -> dict[str, Predictions]:
         """For each run, the benchmark on its own forcings. Runs with the same forcings share one fit."""
-        if _brought(self.settings):
+        if brought(self.settings):
             raise InputError(
                 "This curve refits the benchmark, which cannot be done with predictions that you bring. "
                 "Choose the benchmark networks, paper or linear."

@@ -5,6 +5,7 @@ A point with too few steps is NaN.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -136,6 +137,15 @@ CURVES: dict[str, Callable[..., xr.Dataset]] = {
 }
 
 
+def possible_curves(study: Study, variable: str | None, settings: MissingSettings) -> list[xr.Dataset]:
+    """Those of the `CURVES` that the study allows. A record without dates has no seasons, for one."""
+    curves = []
+    for curve in CURVES.values():
+        with suppress(InputError):
+            curves.append(curve(study, variable, settings))
+    return curves
+
+
 def windows(case: Case) -> list[tuple[int, int]]:
     """The first and last step of windows that cover the scored steps.
 
@@ -159,11 +169,16 @@ def inside(case: Case, span: tuple[int, int]) -> Flags:
 
 def dated(case: Case, curve: xr.Dataset, spans: list[tuple[int, int]]) -> xr.Dataset:
     """`curve` with the steps along its `time` turned into times, and with each window's period."""
-    index = case.study.time.to_index()
-    periods = [f"{index[start]}:{index[end]}" for start, end in spans]
-    if (timeaxis.cycles(case.study.time).day or 1) <= 1:
-        periods = [period.replace(" 00:00:00", "") for period in periods]
-    return curve.assign_coords(time=index[curve["time"].values].values, period=("time", periods))
+    time = case.study.time
+    periods = [period_between(time, *span) for span in spans]
+    return curve.assign_coords(time=time.values[curve["time"].values], period=("time", periods))
+
+
+def period_between(time: xr.DataArray, first: int, last: int) -> str:
+    """The `period` setting that holds just the steps from `first` to `last`."""
+    index = time.to_index()
+    period = f"{index[first]}:{index[last]}"
+    return period.replace(" 00:00:00", "") if (timeaxis.cycles(time).day or 1) <= 1 else period
 
 
 def _in_parts(case: Case, dimension: str, labels: Sequence[Any], parts: Iterable[Flags]) -> xr.Dataset:

@@ -7,6 +7,19 @@ CAVEATS = (
     "The missing part is a lower bound: a better benchmark could find more. Information is blind to bias: "
     "a run that is always twice too high captures as much as one that is right."
 )
+RULES_MEANING = (
+    "Each condition was found on half of the record and confirmed on the other half. It describes a failure "
+    "and does not explain it."
+)
+PRIORS_MEANING = (
+    "Divergence is how far a run moves a prior that knows only the forcings. It is above zero even for a useless "
+    "run, so gain checks it: the rise in the log density of what was observed."
+)
+
+
+def rounded(value: float) -> str:
+    """To two decimals, with a true minus sign, and none on zero."""
+    return f"{value:z.2f}".replace("-", "−")
 
 
 def missing_verdict(result: xr.Dataset, run: str | None = None, variable: str | None = None) -> str:
@@ -32,6 +45,6 @@ def missing_verdict(result: xr.Dataset, run: str | None = None, variable: str | 
     if low > 0:
         return f"{model} is not shown to be improvable on {label}: the benchmark has no sure skill{fitted}."
     return (
-        f"{model} is not shown to be improvable on {label}: its missing information is {missing:.2f} nats "
-        f"({interval} {low:.2f} to {high:.2f}{fitted})."
+        f"{model} is not shown to be improvable on {label}: its missing information is {rounded(missing)} nats "
+        f"({interval} {rounded(low)} to {rounded(high)}{fitted})."
     )

@@ -7,6 +7,7 @@ from infocore.analyses.missing_cache import cached
 from infocore.analyses.missing_case import LEAST_SCORED, Case, checked_features
 from infocore.analyses.missing_curves import dated, inside, windows
 from infocore.analyses.missing_scores import Score, score_blocks, stacked, steps_by_run
+from infocore.analyses.missing_words import rounded
 from infocore.analyses.results import described
 from infocore.information.resampling import Estimate
 from infocore.kernels import Flags, Floats
@@ -70,12 +71,16 @@ def prior_verdict(result: xr.Dataset, run: str | None = None, prior: str | None 
     opening = f"{row['prior_label'].item()} as prior: the {row['run_label'].item()} run"
     if np.isnan(row["gain"]):
         return f"{opening} has too few steps to be judged."
-    gain, low, high = (float(row[name]) for name in ("gain", "gain_low", "gain_high"))
+    gain, low, high = (rounded(float(row[name])) for name in ("gain", "gain_low", "gain_high"))
+    support = "bear out" if row["gain_low"] > 0 else "do not confirm"
     return (
         f"{opening} moves it by {float(row['divergence']):.2f} nats, and the observations of "
-        f"{result.attrs['label']} {'bear out' if low > 0 else 'do not confirm'} a gain: {gain:.2f} nats "
-        f"({low:.2f} to {high:.2f})."
+        f"{result.attrs['label']} {support} a gain: {gain} nats ({low} to {high})."
     )
+
+
+def prior_verdicts(result: xr.Dataset) -> list[str]:
+    return [prior_verdict(result, run, prior) for prior in result["prior"].values for run in result["run"].values]
 
 
 def _fits(case: Case) -> dict[str, dict[str, PriorFit]]:

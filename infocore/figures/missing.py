@@ -1,5 +1,8 @@
 """The information budget of each run, and what a model adds to the data-only priors."""
 
+import textwrap
+from typing import Any
+
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
@@ -7,7 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from infocore.figures.missing_curves import draw_band, places
+from infocore.analyses.missing_words import rounded
+from infocore.figures.missing_curves import draw_band, places, run_legend
 from infocore.figures.palette import LIGHT
 from infocore.figures.style import inches, new_figure, run_line, styled
 
@@ -28,25 +32,30 @@ _BEYOND = {
 }
 _REST = {"facecolor": LIGHT.grid, "label": "Not extracted"}
 _SKILLS = {"missing": "Missing", "nse": "NSE", "kge": "KGE", "bias": "Bias"}
+_HEADER: dict[str, Any] = {"ha": "right", "color": LIGHT.muted, "annotation_clip": False}
 
 
 @styled()
-def budget_figure(result: xr.Dataset) -> Figure:
-    """A bar for each run and variable of `missing_information`, beside its NSE, KGE and bias."""
-    count = result.sizes["variable"]
-    figure = new_figure("double", (0.5 + count * (0.45 + 0.26 * result.sizes["run"])) / inches("double"))
-    panels = figure.subplots(count, 2, squeeze=False, sharey=True, width_ratios=(2.2, 1))
+def budget_figure(result: xr.Dataset, width: str = "double") -> Figure:
+    """A bar for each run and variable of `missing_information`, with its NSE, KGE and bias beside or below it."""
+    count, runs, wide = result.sizes["variable"], result.sizes["run"], width == "double"
+    height = 0.3 + count * (0.65 + 0.26 * runs) if wide else 0.7 + count * (1.15 + 0.4 * runs)
+    figure = new_figure(width, height / inches(width))
+    shape = (count, 2) if wide else (2 * count, 1)
+    panels = figure.subplots(*shape, squeeze=False, width_ratios=(2.2, 1) if wide else None).reshape(count, 2)
     for index, (bars, table) in enumerate(panels):
         budget = result.isel(variable=index)
         _draw_bars(bars, budget)
-        _draw_skills(table, budget)
-    panels[-1, 0].set_xlabel("Information (nats)")
+        _draw_skills(table, budget, named=not wide)
+        title = f"{budget['label'].item()}, {budget['scored'].item()}"
+        bars.set_title(textwrap.fill(title, 70 if wide else 38))
     parts = [_CAPTURED, _MISSING, *([_BEYOND] if (result["missing"] < 0).any() else [])]
     parts += [_REST] if result["entropy"].notnull().any() else []
     label = f"Benchmark, with the {100 * result.attrs['level']:.4g}% interval of the gap"
     marker = Line2D([], [], color=LIGHT.ink, marker="D", linewidth=0.7, label=label)
     handles = [*(Patch(**part) for part in parts), marker]  # type: ignore[arg-type]
-    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1.0, handlelength=1.4)
+    columns = len(handles) if wide and len(handles) < 5 else 3 if wide else 1
+    figure.legend(handles=handles, loc="outside lower center", ncols=columns, columnspacing=1.0, handlelength=1.4)
     return figure
 
 
@@ -65,48 +74,48 @@ def _draw_bars(axes: Axes, budget: xr.Dataset) -> None:
     reach = missing - budget["low"].values, budget["high"].values - missing
     axes.errorbar(benchmark, rows, xerr=reach, fmt="D", color=LIGHT.ink, elinewidth=0.7)
     axes.set_yticks(rows, budget["run_label"].values)
-    axes.set(title=f"{budget['label'].item()}, {budget['scored'].item()}", ylim=(rows.size - 0.5, -0.5))
+    axes.set(xlabel="Information (nats)", ylim=(rows.size - 0.5, -0.5))
 
 
-def _draw_skills(axes: Axes, budget: xr.Dataset) -> None:
-    axes.set(xlim=(-0.8, len(_SKILLS) - 1))
-    axes.set_axis_off()
+def _draw_skills(axes: Axes, budget: xr.Dataset, named: bool) -> None:
+    axes.set(xlim=(-0.8, len(_SKILLS) - 1), ylim=(budget.sizes["run"] - 0.5, -0.5), xticks=[], frame_on=False)
+    axes.set_yticks(*((range(budget.sizes["run"]), budget["run_label"].values) if named else ([],)))
+    axes.tick_params(length=0)
+    units = {"missing": "nats", "bias": textwrap.shorten(budget["units"].item(), 22, placeholder="…")}
     for column, (name, title) in enumerate(_SKILLS.items()):
-        units = budget["units"].item() if name == "bias" else ""
-        axes.text(
-            column,
-            -0.6,
-            f"{title}\n({units})" if units else title,
-            ha="right",
-            va="bottom",
-            color=LIGHT.muted,
-        )
+        # Units have a line of their own, where long ones can run on under the scores that have none.
+        for words, rise in ((title, 12), (f"({units[name]})" if units.get(name) else "", 3)):
+            axes.annotate(words, (column, -0.5), (0, rise), textcoords="offset points", **_HEADER)
         for row, value in enumerate(budget[name].values):
-            text = "–" if np.isnan(value) else f"{value:+.2g}" if name == "bias" else f"{value:.2f}"
-            axes.text(column, row, text.replace("-", "−"), ha="right", va="center")
+            axes.text(column, row, _skill(name, value), ha="right", va="center")
+
+
+def _skill(name: str, value: float) -> str:
+    if np.isnan(value):
+        return "–"
+    return f"{float(f'{value:.2g}'):+g}".replace("-", "−") if name == "bias" else rounded(value)
 
 
 @styled()
-def priors_figure(curve: xr.Dataset) -> Figure:
-    """The result of `model_information_curve`: one column for each prior, divergence above and gain below."""
-    figure = new_figure("double", 0.5)
-    panels = figure.subplots(2, curve.sizes["prior"], squeeze=False, sharex=True, sharey="row")
-    measures = {"divergence": "Divergence from\nthe prior (nats)", "gain": "Gain on the\nobservations (nats)"}
-    for row, (name, title) in zip(panels, measures.items(), strict=True):
-        row[0].set_ylabel(title)
+def priors_figure(curve: xr.Dataset, width: str = "double") -> Figure:
+    """The result of `model_information_curve`: each prior's divergence and gain through time."""
+    count, wide = curve.sizes["prior"], width == "double"
+    figure = new_figure(width, 0.5 if wide else 0.15 + 0.4 * count)
+    shape = (2, count) if wide else (count, 2)
+    panels = figure.subplots(*shape, squeeze=False, sharex=True, sharey="row" if wide else "col")
+    panels = panels if wide else panels.T
+    for row, name in zip(panels, ("divergence", "gain"), strict=True):
         for column, axes in enumerate(row):
             axes.axhline(0, color=LIGHT.muted, linewidth=0.5)
+            axes.set(xlabel="Time", ylabel=f"{name.capitalize()} (nats)")
             x = places(axes, curve["time"])
             for position, run in enumerate(curve["run"].values):
                 line = curve.isel(run=position, prior=column)
                 values = (line[f"{name}{end}"] for end in ("", "_low", "_high"))
-                draw_band(axes, x, *values, label=line["run_label"].item(), **run_line(run, position))
+                draw_band(axes, x, *values, **run_line(run, position))
+            if not axes.get_subplotspec().is_last_row():
+                axes.set_xlabel("")
     for axes, label in zip(panels[0], curve["prior_label"].values, strict=True):
         axes.set_title(label)
-    figure.legend(
-        panels[0, 0].lines[1:],
-        curve["run_label"].values,
-        loc="outside lower center",
-        ncols=min(curve.sizes["run"], 6),
-    )
+    run_legend(figure, panels[0, 0].lines[1:], curve, width)
     return figure

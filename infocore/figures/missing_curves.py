@@ -13,32 +13,22 @@ from matplotlib.ticker import MaxNLocator
 from infocore.figures.palette import LIGHT
 from infocore.figures.style import BAND_ALPHA, new_figure, run_line, styled
 
-_CATEGORIES = ("season", "left_out")
+CATEGORIES = ("season", "left_out")
 
 
 @styled()
-def curve_figure(curve: xr.Dataset, width: str = "single") -> Figure:
-    """Each run's missing information along the curve's own dimension."""
-    figure = new_figure(width, 0.75 if width == "single" else 0.4)
-    axes = figure.subplots()
-    _legend(figure, _draw_curve(axes, curve), curve, 3)
-    axes.set(title=curve.attrs["label"], ylabel="Missing information (nats)")
-    return figure
-
-
-@styled()
-def curves_figure(curves: Sequence[xr.Dataset]) -> Figure:
-    """Several curves of one variable, three to a row."""
-    columns = min(len(curves), 3)
+def curves_figure(curves: Sequence[xr.Dataset], width: str = "double") -> Figure:
+    """Each run's missing information along curves of one variable, three to a row if the figure is wide."""
+    columns = min(len(curves), 3) if width == "double" else 1
     rows = -(-len(curves) // columns)
-    figure = new_figure("double", 0.06 + 0.28 * rows)
+    figure = new_figure(width, 0.06 + 0.28 * rows if width == "double" else 0.15 + 0.4 * rows)
     for index, curve in enumerate(curves):
         axes = figure.add_subplot(rows, columns, index + 1)
         lines = _draw_curve(axes, curve)
         if index % columns == 0:
             axes.set_ylabel("Missing (nats)")
     figure.suptitle(f"{curves[0].attrs['label']}, {curves[0].attrs['scored']}", x=0.01, ha="left", size="medium")
-    _legend(figure, lines, curves[-1], 6)
+    run_legend(figure, lines, curves[-1], width)
     return figure
 
 
@@ -71,7 +61,7 @@ def _draw_curve(axes: Axes, curve: xr.Dataset) -> list[Any]:
     for position, run in enumerate(curve["run"].values):
         missing, low, high = (curve[name].values[position] for name in ("missing", "low", "high"))
         look: dict[str, Any] = run_line(run, position) | {"marker": "osD^v"[position % 5], "markersize": 2.2}
-        if dimension in _CATEGORIES:
+        if dimension in CATEGORIES:
             shift = 0.6 * ((position + 0.5) / curve.sizes["run"] - 0.5)
             look["linestyle"] = "none"
             handles.append(axes.errorbar(x + shift, missing, (missing - low, high - missing), elinewidth=0.7, **look))
@@ -83,7 +73,8 @@ def _draw_curve(axes: Axes, curve: xr.Dataset) -> list[Any]:
     return handles
 
 
-def _legend(figure: Figure, handles: list[Any], curve: xr.Dataset, columns: int) -> None:
+def run_legend(figure: Figure, handles: Sequence[Any], curve: xr.Dataset, width: str) -> None:
+    columns = 6 if width == "double" else 3
     figure.legend(handles, curve["run_label"].values, loc="outside lower center", ncols=columns)
 
 
@@ -107,10 +98,14 @@ def places(axes: Axes, along: xr.DataArray) -> Any:
         axes.set_xlim(0, 100)
         return values
     # Sizes and memories grow by a constant factor, so even steps make a logarithmic axis that can hold zero.
-    texts = next((along[name].values for name in ("duration", "label") if name in along.coords), values)
-    labels = [f"{text:,}" if along.name == "size" else str(text) for text in texts]
+    labels = point_labels(along)
     slant: dict[str, Any] = (
         {"rotation": 25, "ha": "right", "rotation_mode": "anchor"} if max(map(len, labels)) * len(labels) > 28 else {}
     )
     axes.set_xticks(np.arange(values.size), labels, **slant)
     return np.arange(values.size)
+
+
+def point_labels(along: xr.DataArray) -> list[str]:
+    texts = next((along[name].values for name in ("duration", "label") if name in along.coords), along.values)
+    return [f"{text:,}" if along.name == "size" else str(text) for text in texts]

@@ -4,7 +4,7 @@ import pytest
 
 import infocore as ic
 from benchmarks.missing import planted, recovered, true_model
-from infocore.analyses.conditions import conditions_verdict, failure_conditions, rule_conditions
+from infocore.analyses.conditions import failure_conditions, rule_conditions, rule_sentences
 from infocore.analyses.priors import model_information, model_information_curve, prior_series, prior_verdict
 from infocore.figures.conditions import conditions_figure
 from infocore.figures.export import figure_bytes
@@ -39,15 +39,15 @@ def test_a_planted_condition_is_recovered_and_selects_its_own_steps():
     found = ic.MissingSettings(where=rule_conditions(result, 1)).steps(study.runs.values())
     assert found.sum() == result["samples"][0]
     assert result["probability"][0].item() == pytest.approx(np.where(inside, 0.905, 0.5)[found].mean(), abs=0.06)
-    assert "too low" in conditions_verdict(result)
-    assert b"too low" in figure_bytes(conditions_figure(result), "svg")
+    assert "too low" in rule_sentences(result)[0]
+    assert b"too low" in figure_bytes(conditions_figure([result]), "svg")
 
 
 def test_noise_rarely_gives_a_rule():
     results = [failure_conditions(true_model(1500, 0.9, np.random.default_rng(seed))) for seed in range(10)]
     empty = [result for result in results if not result.sizes["rule"]]
     assert len(empty) >= 9
-    assert conditions_verdict(empty[0]).startswith("No condition")
+    assert rule_sentences(empty[0])[0].startswith("No condition")
 
 
 def test_virtual_events_from_a_run_that_knows_the_fault_raise_the_probability():

@@ -1,3 +1,6 @@
 """The tabs about missing information."""
 
-TABS: dict[str, type] = {}
+from dashboard.views.information.budget import InformationView
+from dashboard.views.information.conditions import ConditionsView
+
+TABS: dict[str, type] = {"Information": InformationView, "Conditions": ConditionsView}
