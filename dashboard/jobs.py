@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 Deliver = Callable[[Callable[[], None]], Any]
 
 MOST_RESULTS = 96  # for each study
+STOPPED = "It was stopped; change a setting to start again."
 _REPORT_SECONDS = 0.25
 
 _log = logging.getLogger(__name__)
@@ -57,6 +58,7 @@ class Jobs:
         self._deliver = deliver
         self._on_progress = on_progress
         self._running: dict[str, Monitor] = {}
+        self._failed: dict[str, Callable[[InputError], None]] = {}
         self._stages: dict[str, tuple[str, float]] = {}
 
     @property
@@ -86,7 +88,7 @@ class Jobs:
                 self._deliver(lambda: None if monitor.cancelled.is_set() else callback())
 
         def finish(callback: Callable[[Any], None], outcome: object) -> None:
-            del self._running[name]
+            del self._running[name], self._failed[name]
             try:
                 callback(outcome)
             finally:
@@ -105,6 +107,7 @@ class Jobs:
                 send(lambda: finish(failed, told))
 
         monitor = self._running[name] = Monitor(on_progress=report)
+        self._failed[name] = failed
         if stage:
             self._show(name, (stage, 0.0))
         threading.Thread(target=run, name=f"infocore-{name}", daemon=True).start()
@@ -116,6 +119,13 @@ class Jobs:
             self._running.pop(name).cancelled.set()
             self._show(name, None)
         return bool(running)
+
+    def stop(self) -> None:
+        """Cancel every job, and tell each that it failed for that reason."""
+        names = list(self._running)
+        self.cancel(*names)
+        for name in names:
+            self._failed.pop(name)(InputError(STOPPED))
 
     def close(self) -> None:
         """Stop everything, and tell nobody: the tab has gone."""

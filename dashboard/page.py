@@ -9,7 +9,7 @@ from dashboard.state import State
 from dashboard.views import diagnosis, identification, information
 from dashboard.views.curves import AXIS_THEME
 from dashboard.views.data import DataView
-from dashboard.views.evidence import LinkEvidence, MissingEvidence
+from dashboard.views.evidence import LinkEvidence, MissingEvidence, RuleEvidence
 from dashboard.views.export import ExportDialog
 from dashboard.views.filters import Filters
 from dashboard.views.header import Progress, StudyPicker
@@ -24,7 +24,7 @@ from infocore.study import Study
 # A further tab is a Viewer that takes the state. It is built when it is first opened.
 TABS = {"Ranked links": LinkTable, **diagnosis.TABS, **information.TABS, **identification.TABS, "Data": DataView}
 
-_HEIGHT = "max(calc(100vh - 290px), 460px)"  # of the network; a large one gets more
+_HEIGHT = "max(calc(100vh - 310px), 450px)"  # of the network; a large one gets more
 _BAR = "#16324A"
 
 
@@ -57,6 +57,7 @@ def _layout(state: State) -> mui.Page:
         LinkEvidence(state),
         pn.Spacer(height=10),
         MissingEvidence(state),
+        RuleEvidence(state),
         width=390,
         sizing_mode="stretch_height",
         styles={"max-height": _HEIGHT, "position": "sticky", "top": "8px"},

@@ -14,6 +14,7 @@ from infocore.analyses.comparison import compare_networks
 from infocore.analyses.curves import lag_curves
 from infocore.analyses.missing import missing_information
 from infocore.analyses.missing_curves import training_curve
+from infocore.analyses.origins import locate_changes, rule_curves
 from infocore.errors import InputError
 from infocore.figures.display import (
     Display,
@@ -25,6 +26,7 @@ from infocore.figures.display import (
     shown_links,
 )
 from infocore.figures.palette import LIGHT
+from infocore.report.choices import examine, leading_links
 from infocore.report.findings import Findings
 from infocore.settings.base import Settings
 from infocore.settings.missing import MissingSettings
@@ -80,6 +82,9 @@ class State(param.Parameterized):
     link = param.Parameter(doc="The selected link.")
     lags = param.Parameter(doc="The Curves of the selected link.")
     training = param.Parameter(doc="The Curves of the observed variable that the selected link feeds.")
+    rule = param.Parameter(doc="The Curves of the rule of the variable in focus, if that rule changed.")
+    by = param.Parameter(doc="How the user chose to split the record, if they did.")
+    second = param.Parameter(doc="The source that the user set beside the selected link's, if they did.")
     tab = param.Parameter(doc="The class of the open tab below the network.")
     theme = param.Parameter(LIGHT)
     message = param.String(doc="What went wrong with the last request.")
@@ -136,15 +141,15 @@ class State(param.Parameterized):
 
     def stop(self) -> None:
         """Give up the running work, and keep showing what was there."""
-        self.jobs.cancel("study", "missing", "training", "lags")
+        self.jobs.cancel("study", "training", "lags")
         self.request = self.shown or self.request
-        if self.findings and self.findings.missing is None and not self.findings.skipped:
-            self.findings = replace(self.findings, skipped="It was stopped; change a setting to start again.")
+        self.jobs.stop()
 
     def set_display(self, **values: Any) -> None:
         if values.get("layout", self.display.layout) != self.display.layout:
             values["positions"] = {}
         self.display = replace(self.display, **values)
+        self._follow_focus()
 
     def shown_links(self) -> pd.DataFrame:
         """The links that pass the filters. It is the same table until they or the results change."""
@@ -186,6 +191,15 @@ class State(param.Parameterized):
             self.training = Curves(variable)
             self._fetch("training", variable, training_curve, variable, self.findings.missing_settings)
 
+    def _follow_focus(self) -> None:
+        variable = self.display.focus
+        if self.findings is None or variable not in self.findings.ringed:
+            self.jobs.cancel("rule")
+            self.rule = None
+        elif self.rule is None or self.rule.subject != variable:
+            self.rule = Curves(variable)
+            self._fetch("rule", variable, rule_curves, variable, self.findings.network_settings)
+
     def _show(self, request: Request, comparison: xr.Dataset) -> None:
         study, display, link = request.compared(), self.display, self.link
         earlier, self.shown = self.shown, request
@@ -193,6 +207,7 @@ class State(param.Parameterized):
             self.uploaded = request
         if earlier is None or earlier.study is not request.study or display.quantity not in quantities(comparison):
             display, link = default_display(study, comparison), None
+        same_split = earlier and earlier.study is request.study and earlier.network.by == request.network.by
         names = labels(comparison)
         if display.focus not in names:
             display = replace(display, focus=None)
@@ -204,9 +219,12 @@ class State(param.Parameterized):
             missing_settings=request.missing,
             comparison=comparison,
         )
-        self.jobs.cancel("training")
-        self.param.update(findings=findings, display=display, link=link, lags=None, training=None)
+        self.jobs.cancel("training", "rule", "origins", "choices")
+        by = self.by if same_split else None
+        self.param.update(findings=findings, display=display, link=link, by=by, lags=None, training=None, rule=None)
         self.select(link)
+        if findings.paired:
+            self._diagnose(request)
         self.jobs.start(
             "missing",
             lambda: request.result(missing_information, request.missing),
@@ -214,6 +232,27 @@ class State(param.Parameterized):
             lambda error: self._add(skipped=str(error)),
         )
 
+    def _diagnose(self, request: Request) -> None:
+        """Find where the change starts, and only then, as it is less urgent, what rests on choices."""
+
+        def located(origins: xr.Dataset) -> None:
+            self._add(origins=origins)
+            if links := leading_links(self.findings.comparison, request.network):
+                self.jobs.start(
+                    "choices",
+                    lambda: request.result(examine, links, request.network),
+                    lambda choices: self._add(choices=choices),
+                    lambda error: None,  # no badge is given, and the Evidence tab says why
+                )
+
+        self.jobs.start(
+            "origins",
+            lambda: request.result(locate_changes, request.network),
+            located,
+            lambda error: self._add(no_origins=str(error)),
+        )
+
     def _add(self, **results: Any) -> None:
         self.findings = replace(self.findings, **results)
         self._follow_link()
+        self._follow_focus()

@@ -13,6 +13,8 @@ from dashboard.views.parts import Text, follow
 from infocore.figures.export import figure_bytes
 from infocore.report.markup import Html, tag
 
+NO_LINK = "Select a link: click an arrow, or a row of the table."
+
 
 class Question(NamedTuple):
     """`analysis(study, *arguments)`, and what `prepare` makes of its result. Both run off the tab's thread."""

@@ -10,7 +10,7 @@ from dashboard.views.parts import FONT as FAMILY
 from dashboard.views.plots import Repaint, bare_figure, empty_source
 from infocore.figures.network.diagram import BADGE, Diagram
 from infocore.figures.network.matrix import Matrix
-from infocore.figures.network.nodes import FONT, RING, Points
+from infocore.figures.network.nodes import FONT, RING, Points, fill_of
 from infocore.figures.palette import Theme, readable_on
 
 _LARGEST = 1.2
@@ -120,8 +120,10 @@ class Canvas:
     def _add_nodes(self, rows: dict[str, list[Row]], diagram: Diagram, theme: Theme, tips: dict[Any, str]) -> None:
         for node in diagram.nodes:
             if node.ringed:
-                rows["heads"].append(_path(node.outline(RING), fill=None, edge=theme.reds[-1], width=2))
-            fill, edge = (theme.paper, theme.grid) if node.faded else (theme.nodes[node.role], theme.muted)
+                rows["heads"].append(
+                    _path(node.outline(RING), fill=None, edge=theme.grid if node.faded else theme.reds[-1], width=2)
+                )
+            fill, edge = (theme.paper, theme.grid) if node.faded else (fill_of(node.role, theme), theme.muted)
             rows["shapes"].append(_path(node.outline(), fill=fill, edge=edge, width=1, tip=tips[node.name]))
             rows["texts"].append(self._text(node.x, node.y + 0.6, node.text, theme.quiet if node.faded else theme.ink))
 

@@ -41,7 +41,8 @@ class Curve:
 
 
 class CurvePlot:
-    def __init__(self, name: str, y_title: str, log: bool = False) -> None:
+    def __init__(self, name: str, y_title: str, log: bool = False, in_nats: bool = True) -> None:
+        """A plot that is not `in_nats` has round ticks, where the others have one at each point."""
         self._lines = empty_source("x", "y", "band_x", "band_y", "colour", "dashes", "width", name=name)
         self._points = empty_source("x", "y", "low", "high", "colour", "name")
         self._zero = Span(location=0, dimension="width", line_width=1, level="underlay")
@@ -57,9 +58,11 @@ class CurvePlot:
         )
         plot.multi_line("x", "y", color="colour", line_dash="dashes", line_width="width", source=self._lines)
         dots = plot.scatter("x", "y", color="colour", size=5, source=self._points)
-        plot.add_tools(HoverTool(renderers=[dots], tooltips="@name: @y{0.000} nats (@low{0.000} to @high{0.000})"))
+        tip = "@name: @y{0.000} nats (@low{0.000} to @high{0.000})" if in_nats else "@name: @y at @x"
+        plot.add_tools(HoverTool(renderers=[dots], tooltips=tip))
         plot.add_layout(self._zero)
-        plot.xaxis.update(ticker=self._ticker, formatter=NumeralTickFormatter(format="0,0.[00]"))
+        if in_nats:
+            plot.xaxis.update(ticker=self._ticker, formatter=NumeralTickFormatter(format="0,0.[00]"))
         plot.yaxis.axis_label = y_title
         plot.yaxis.ticker = BasicTicker(desired_num_ticks=4)
         plot.xgrid.visible = False
@@ -77,13 +80,21 @@ class CurvePlot:
 
     def show(self, x: NDArray[np.float64], x_title: str, curves: Sequence[Curve]) -> None:
         self._ticker.ticks = x[:: -(-x.size // _MOST_TICKS)].tolist()
-        self._plot.xaxis.axis_label = x_title
+        self._plot.xaxis.axis_label = plain_text(x_title)
         self._repaint.rows(self._lines, [_line(x, curve) for curve in curves])
         self._repaint.rows(self._points, [point for curve in curves for point in _points(x, curve)])
+
+    def set_y_title(self, title: str) -> None:
+        self._plot.yaxis.axis_label = plain_text(title)
 
     def clear(self) -> None:
         for source in (self._lines, self._points):
             self._repaint.rows(source, [])
+
+
+def plain_text(title: str) -> str:
+    """Bokeh reads what follows two dollar signs or a backslash as TeX. A space of no width keeps it text."""
+    return title.replace("$", "$\u200b").replace("\\", "\\\u200b")
 
 
 def dash_pattern(dashes: tuple[int, ...]) -> list[int]:

@@ -1,4 +1,4 @@
-"""The evidence on the selected link: its lag curves, and the missing information of what it feeds."""
+"""The evidence on the selected link: its lag curves, and what it feeds or the rule of the variable in focus."""
 
 import numpy as np
 import panel as pn
@@ -10,13 +10,16 @@ from dashboard.views.curves import Curve, CurvePlot, dash_pattern
 from dashboard.views.legend import legend, line_item
 from dashboard.views.parts import Text, card, follow
 from infocore.analyses.missing_words import CAVEATS
+from infocore.figures.diagnosis import axis_title, rule_band
 from infocore.figures.display import link_name
 from infocore.figures.lags import chance_level, lag_axis
 from infocore.figures.palette import RUN_COLOURS, RUN_DASHES
+from infocore.report.diagnosis import rule_sentence
 from infocore.report.markup import tag
 from infocore.report.summary import budget_sentence, link_sentence
 
 _TRANSFER = "Transfer entropy: what the source tells about the target, beyond the target's own past."
+_RULE = "How the variable follows the input with which the two runs differ most."
 _MEANING = "What a regression on the forcings knows about the observations, and the model does not."
 _MISSING = f"{_MEANING} {CAVEATS}"
 
@@ -29,6 +32,7 @@ class _Evidence(Viewer):
         self._state = state
         self._plot = plot
         self._words = Text(min_height=56, css_classes=[name])
+        self._card = card(self._words.pane, plot.pane)
         follow(state, "theme", lambda: plot.set_theme(state.theme))
 
     def _say(self, title: str, kind: str, meaning: str, sentence: str, curves: list[Curve]) -> None:
@@ -51,7 +55,7 @@ class _Evidence(Viewer):
         ]
 
     def __panel__(self) -> pn.Column:
-        return card(self._words.pane, self._plot.pane)
+        return self._card
 
 
 class LinkEvidence(_Evidence):
@@ -82,6 +86,7 @@ class MissingEvidence(_Evidence):
     def __init__(self, state: State) -> None:
         super().__init__(state, CurvePlot("training", "Nats", log=True), "missing-evidence")
         follow(state, "findings training", self._update)
+        follow(state, "rule", lambda: setattr(self._card, "visible", state.rule is None))
 
     def _update(self) -> None:
         findings, training = self._state.findings, self._state.training
@@ -103,3 +108,31 @@ class MissingEvidence(_Evidence):
             sentence = f"{budget_sentence(findings, training.subject)} {training.problem}"
             label = findings.study.variables[training.subject].label
             self._say(label, "missing information", _MISSING, sentence, curves)
+
+
+class RuleEvidence(_Evidence):
+    """It takes the place of the missing information while a ringed variable is in focus."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state, CurvePlot("rule", "", in_nats=False), "rule-evidence")
+        self._card.visible = False
+        follow(state, "rule", self._update)
+
+    def _update(self) -> None:
+        rule, study = self._state.rule, self._state.findings.study
+        self._card.visible = rule is not None
+        if rule is None:
+            return
+        variable, curves = study.variables[rule.subject], []
+        if rule.values is None:
+            self._plot.clear()
+        else:
+            before, after = rule.values["value"].values
+            curves = [
+                Curve(name=study.run_labels[run], colour=RUN_COLOURS[run], dashes=RUN_DASHES[run], y=y, band=band)
+                for run, y, band in (("before", before, (before, before)), ("after", after, rule_band(rule.values)))
+            ]
+            self._plot.set_y_title(variable.units or "Value")
+            self._plot.show(rule.values["input"].values, axis_title(rule.values["input"]), curves)
+        sentence = rule.problem or ("Working…" if rule.values is None else rule_sentence(rule.values))
+        self._say(variable.label, "its rule changed", _RULE, sentence, curves)

@@ -11,7 +11,7 @@ from panel.viewable import Viewer
 
 from dashboard.jobs import as_input_error
 from dashboard.state import State
-from dashboard.views.parts import Text, bar_button, follow, problem
+from dashboard.views.parts import CHOICE, Text, bar_button, follow, problem
 from infocore.report.bundle import report_archive
 from infocore.report.exports import EXPORTS, Export, Presentation
 from infocore.report.markup import tag
@@ -22,7 +22,6 @@ _REPORT = Export(
     ("zip",),
     lambda findings, shown, _: [report_archive(findings, shown)],
 )
-_FIELD: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (8, 0), "size": "small"}
 
 
 class Download(Viewer):
@@ -59,11 +58,11 @@ class ExportDialog(Viewer):
         follow(state, "findings", lambda: setattr(self.button, "disabled", False))
 
     def _build(self) -> None:
-        self._what = mui.Select(label="What", **_FIELD)
-        self._format = mui.RadioButtonGroup(**_FIELD)
+        self._what = mui.Select(label="What", **CHOICE)
+        self._format = mui.RadioButtonGroup(**CHOICE)
         widths = {"Two columns (183 mm)": "double", "One column (89 mm)": "single"}
-        self._width = mui.RadioButtonGroup(options=widths, **_FIELD)
-        self._dpi = mui.Select(label="Resolution (dpi)", options=[150, 300, 600], value=300, **_FIELD)
+        self._width = mui.RadioButtonGroup(options=widths, **CHOICE)
+        self._dpi = mui.Select(label="Resolution (dpi)", options=[150, 300, 600], value=300, **CHOICE)
         self._download = Download(self._prepare, label="Download")
         for widget in (self._what, self._format):
             widget.param.watch(lambda _: self._offer(), "value")
@@ -89,7 +88,14 @@ class ExportDialog(Viewer):
 
     def _shown(self) -> Presentation:
         state = self._state
-        return Presentation(display=state.display, link=state.link, width=self._width.value, dpi=self._dpi.value)
+        return Presentation(
+            display=state.display,
+            link=state.link,
+            by=state.by,
+            second=state.second,
+            width=self._width.value,
+            dpi=self._dpi.value,
+        )
 
     def _prepare(self) -> Callable[[], bytes]:
         export, arguments = self._what.value, (self._state.findings, self._shown(), [self._format.value])

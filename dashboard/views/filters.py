@@ -23,9 +23,10 @@ _FIELD: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (7, 10), "si
 _SEASONS = {"All year": "all", "Dec–Feb": "DJF", "Mar–May": "MAM", "Jun–Aug": "JJA", "Sep–Nov": "SON"}
 _SEASONS |= {"Oct–Mar": "oct-mar", "Apr–Sep": "apr-sep"}
 _MOST_LISTED = 200
-_IN_SIGHT = {"period", "season", "variables", "lags", "where"}
+_IN_SIGHT = {"period", "season", "variables", "lags", "where", "direct"}
+_ELSEWHERE = {"by", "only_links"}  # the When tab and the study file set these
 _CLASSES = {"network": NetworkSettings, "missing": MissingSettings}
-_LABELS = {"alpha": "Level (alpha)", "given": "Condition on", "direct": "Direct links only"}
+_LABELS = {"alpha": "Level (alpha)", "given": "Condition on", "examined": "Changes to examine"}
 
 
 class Filters(Viewer):
@@ -44,6 +45,7 @@ class Filters(Viewer):
             self._variables("network", "variables", "Variables"),
             self._text("network", "lags", "Lags (steps)", placeholder="0-3"),
             self._text("network", "where", "Only when", placeholder="rain > 30; soil < 25%", separator="; "),
+            self._switch("network", "direct", "Direct links only"),
             _heading("Show"),
             self._shown(mui.Switch(label="Significant only", **_FIELD), "significant_only"),
             self._shown(mui.IntInput(label="Top links", start=1, end=200, **_FIELD), "top"),
@@ -58,7 +60,7 @@ class Filters(Viewer):
         if not self._method.objects:
             self._method.objects = [
                 _heading("Links"),
-                *self._controls("network", skip=_IN_SIGHT),
+                *self._controls("network", skip=_IN_SIGHT | _ELSEWHERE),
                 _heading("Missing information"),
                 *self._controls("missing", skip=SHARED_SETTINGS),
             ]
@@ -75,8 +77,7 @@ class Filters(Viewer):
             if name == "estimator":
                 controls += self._estimator(analysis)
             elif field.metadata["convert"] is flag:
-                switch = mui.Switch(label=label, description=field.metadata["help"], **_FIELD)
-                controls.append(self._setting(switch, analysis, name, lambda value: {"value": value}, bool))
+                controls.append(self._switch(analysis, name, label))
             elif field.metadata["convert"] is names:
                 controls.append(self._variables(analysis, name, label))
             else:
@@ -97,6 +98,10 @@ class Filters(Viewer):
         return control(
             widget, state, "request", lambda: show(getattr(state.request, analysis).plain().get(name)), write
         )
+
+    def _switch(self, analysis: str, name: str, label: str) -> Any:
+        switch = mui.Switch(label=label, description=_field(analysis, name).metadata["help"], **_FIELD)
+        return self._setting(switch, analysis, name, lambda value: {"value": value}, bool)
 
     def _text(self, analysis: str, name: str, label: str, placeholder: str = "", separator: str = ",") -> Any:
         def show(value: Any) -> dict[str, str]:

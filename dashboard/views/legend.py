@@ -4,7 +4,7 @@ import numpy as np
 
 from infocore.figures.network.legend import Entry
 from infocore.figures.network.marks import Scale
-from infocore.figures.network.nodes import ROLES, outline
+from infocore.figures.network.nodes import ROLES, fill_of, outline
 from infocore.figures.palette import Theme
 from infocore.report.markup import Html, tag
 
@@ -30,7 +30,7 @@ def _entry(entry: Entry, scale: Scale, theme: Theme, zoom: float) -> Html:
         sign = tag("path", d="M-3 0H3" + "M0 -3V3" * (entry.symbol == "+"), stroke=theme.ink, stroke_width=1.2)
         return _item(entry.text, 12, disc, sign)
     if entry.symbol in ROLES:
-        return _item(entry.text, 22, _shape(outline(entry.symbol, 22, 12), theme.nodes[entry.symbol], theme.muted))
+        return _item(entry.text, 22, _shape(outline(entry.symbol, 22, 12), fill_of(entry.symbol, theme), theme.muted))
     if entry.symbol == "ring":
         return _item(entry.text, 22, _shape(outline("flux", 22, 12), "none", theme.reds[-1], 2))
     if entry.symbol == "cell":

@@ -2,15 +2,27 @@
 
 from typing import Any
 
+import pandas as pd
 import panel as pn
 from panel.viewable import Viewer
 
 from dashboard.state import State
-from dashboard.views.parts import fill, follow, table
+from dashboard.views.parts import Drawn, fill, follow, table
 from infocore.figures.display import Link
 from infocore.report.summary import column_titles, readable_links
 
+_PADDING, _LONGEST_LINK = 4, 48  # in letters
 _NUMBER = {"type": "money", "precision": 3, "thousand": False, "negativeSign": "−"}
+
+
+def _widths(rows: pd.DataFrame, titles: dict[str, str], numbers: list[str]) -> dict[str, str]:
+    """Each column's share of the table follows its longest text."""
+    letters = {
+        column: _PADDING + max([len(titles[column]) + 1, *([6] if column in numbers else rows[column].map(len))])
+        for column in map(str, rows)
+    }
+    letters["link"] = min(letters["link"], _LONGEST_LINK)
+    return {column: f"{99 * count / sum(letters.values()):.1f}%" for column, count in letters.items()}
 
 
 class LinkTable(Viewer):
@@ -18,12 +30,11 @@ class LinkTable(Viewer):
         super().__init__()
         self._state = state
         self._links: list[Link] = []
-        self._drawn: object = None
+        self._drawn = Drawn()
         self._table = table(
             disabled=True,
             selectable=1,
             max_height=420,
-            widths={"link": "30%", "interval": "12%", "lag": "6%"},
         )
         self._table.on_click(self._clicked)
         follow(state, "findings display", self._update)
@@ -31,18 +42,20 @@ class LinkTable(Viewer):
 
     def _update(self) -> None:
         findings, links = self._state.findings, self._state.shown_links()
-        if links is self._drawn:
+        if not self._drawn.differs(links, findings.choices):
             return
-        self._drawn = links
         self._links = list(zip(links["source"], links["target"], strict=True))
         rows = readable_links(findings, links)
+        titles = column_titles(findings)
         numbers = list(rows.select_dtypes("number"))
+        widths = _widths(rows, titles, numbers)
         rows[numbers] = rows[numbers].astype(object).where(rows[numbers].notna(), None)
         formatters, right = dict.fromkeys(numbers, _NUMBER), dict.fromkeys(numbers, "right")
         fill(
             self._table,
             rows,
-            column_titles(findings),
+            titles,
+            widths=widths,
             formatters=formatters,
             text_align=right,
             header_align=right,

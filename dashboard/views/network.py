@@ -11,7 +11,7 @@ from panel.viewable import Viewer
 from dashboard.state import State
 from dashboard.views.canvas import Canvas
 from dashboard.views.legend import network_legend
-from dashboard.views.parts import Text, card, control, follow
+from dashboard.views.parts import Drawn, Text, card, control, follow
 from infocore.figures.display import labels, quantities
 from infocore.figures.network.diagram import Diagram, diagram
 from infocore.figures.network.legend import diagram_entries, matrix_entries
@@ -38,7 +38,7 @@ class NetworkView(Viewer):
         self._title, self._legend = Text(align="center", css_classes=["network-title"]), Text(min_height=36)
         self._pixels = np.array([690.0, 380.0])
         self._geometry: Diagram | Matrix | None = None
-        self._drawn: object = None
+        self._drawn = Drawn()
         self._grabbed: tuple[Node, np.ndarray] | None = None
         plot = self._canvas.plot
         for side in ("inner_width", "inner_height"):
@@ -83,10 +83,12 @@ class NetworkView(Viewer):
 
     def _update(self) -> None:
         comparison, display = self._state.findings.comparison, self._state.display
-        if self._state.shown_links() is self._drawn:
+        if not self._drawn.differs(self._state.shown_links(), self._state.findings.origins):
             return
-        self._drawn = self._state.shown_links()
-        self._geometry = (matrix if display.layout == "matrix" else diagram)(comparison, display)
+        ringed = self._state.findings.ringed
+        self._geometry = (
+            matrix(comparison, display) if display.layout == "matrix" else diagram(comparison, display, ringed)
+        )
         around = f" at {labels(comparison)[display.focus]}" if display.focus else ""
         self._title.show(tag("h2", "Network ", tag("span", shown_sentence(comparison, display), around), title=LIMIT))
         self._draw()
@@ -119,6 +121,12 @@ class NetworkView(Viewer):
         tips: dict[Any, str] = {
             name: f"{label} ({variables[name].units})".removesuffix(" ()") for name, label in names.items()
         }
+        if (origins := self._state.findings.origins) is not None:
+            for name, rule in origins.to_dataframe().iterrows():
+                if name in tips and (rule["changed"] or rule["unresolved"]):
+                    tips[name] += (
+                        ". Its rule changed: click to see how." if rule["changed"] else ". Its rule is unresolved."
+                    )
         for mark in geometry.marks:
             value = nats(mark.value, signed=geometry.scale.quantity == "change")
             tips[mark.link] = f"{names[mark.link[0]]} → {names[mark.link[1]]}: {value} nats"

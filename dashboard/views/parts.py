@@ -13,6 +13,7 @@ from dashboard.state import State
 from infocore.report.markup import tag
 
 FONT = "Roboto, Helvetica, Arial, sans-serif"
+CHOICE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (8, 0), "size": "small"}
 _PAGE_CSS = (ASSETS / "page.css").read_text("utf-8")
 _TABLE_CSS = (ASSETS / "table.css").read_text("utf-8")
 
@@ -29,6 +30,17 @@ class Text:
         self.pane.object = str(tag("div", *content))
 
 
+class Drawn:
+    """What a view last drew, so that it does not draw the same again."""
+
+    def __init__(self) -> None:
+        self._inputs: tuple[object, ...] = ()
+
+    def differs(self, *inputs: object) -> bool:
+        earlier, self._inputs = self._inputs, inputs
+        return list(map(id, earlier)) != list(map(id, inputs))
+
+
 def problem(message: str) -> str:
     return tag("p", message, class_="problem", role="alert") if message else ""
 
@@ -41,6 +53,14 @@ def card(*children: Any, **layout: Any) -> pn.Column:
         "min-width": "0",
     }
     return pn.Column(*children, sizing_mode="stretch_both", styles=styles, **layout)
+
+
+def side_by_side(wide: list[Any], narrow: list[Any]) -> pn.Row:
+    """A tab's content, in the columns of the network and of the evidence above it."""
+    left = pn.Column(*wide, sizing_mode="stretch_width", margin=(8, 0), styles={"min-width": "0"})
+    return pn.Row(
+        left, pn.Column(*narrow, width=390), sizing_mode="stretch_width", min_height=380, styles={"gap": "18px"}
+    )
 
 
 def table(**options: Any) -> pn.widgets.Tabulator:

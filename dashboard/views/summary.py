@@ -1,10 +1,11 @@
-"""The findings in two sentences, and what went wrong with the last request."""
+"""The findings in a few sentences, and what went wrong with the last request."""
 
 import panel as pn
 from panel.viewable import Viewer
 
 from dashboard.state import State
 from dashboard.views.parts import Text, follow, problem
+from infocore.report.diagnosis import origin_sentence
 from infocore.report.markup import tag
 from infocore.report.summary import missing_sentence, network_sentence
 
@@ -13,7 +14,7 @@ class Summary(Viewer):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self._text = Text(min_height=42, margin=(10, 2))
+        self._text = Text(min_height=42, margin=(6, 2, 8, 2))
         follow(state, "message findings", self._update)
 
     def _update(self) -> None:
@@ -22,8 +23,11 @@ class Summary(Viewer):
             lines = ["Open other files, or change a setting." if message else "Analysing the study…"]
         else:
             lines = [network_sentence(findings), missing_sentence(findings) or "Fitting the benchmark…"]
+            if findings.paired:
+                lines.insert(0, origin_sentence(findings) or "Looking for where the change starts…")
             message = message and f"{message} The results below are unchanged."
-        self._text.show(problem(message), tag("div", *(tag("p", line) for line in lines), class_="summary"))
+        about = tag("p", findings.study.description if findings else "", class_="quiet description")
+        self._text.show(problem(message), about, tag("div", *(tag("p", line) for line in lines), class_="summary"))
 
     def __panel__(self) -> pn.pane.HTML:
         return self._text.pane

@@ -57,7 +57,8 @@ class Scope:
             raise InputError(f"There are only {count} steps to analyse, and at least {LEAST_SAMPLES} are needed. {fix}")
         self.values: dict[str, dict[str, Floats]] = {run: {} for run in self.runs}
         self.variables = [name for name in self._wanted(only) if self._admit(name)]
-        self.links = [link for link in self._candidates() if self.runs_of(link) and only in (None, link)]
+        chosen = [only] if only else settings.only_links
+        self.links = [link for link in self._candidates() if self.runs_of(link) and (not chosen or link in chosen)]
         if not self.links:
             raise InputError(" ".join(["There is no link to analyse.", *self.notes[:3], self._need()]))
         self.cycles = timeaxis.cycles(self.time)
@@ -92,7 +93,7 @@ class Scope:
         return {
             dimension: self.variables,
             "label": (dimension, labels),
-            "role": (dimension, [self.role(name) for name in self.variables]),
+            "role": (dimension, [self.study.variables[name].role or "" for name in self.variables]),
         }
 
     def over_links(self, columns: dict[str, Sequence[Any] | Floats]) -> xr.Dataset:
@@ -115,7 +116,8 @@ class Scope:
 
     def _wanted(self, only: Link | None) -> list[str]:
         known = self.study.variables
-        for name in (*(self.settings.variables or ()), *self.settings.given, *(only or ())):
+        ends = (end for link in self.settings.only_links or () for end in link)
+        for name in (*(self.settings.variables or ()), *self.settings.given, *(only or ()), *ends):
             if name not in known:
                 raise unknown("variable", name, known)
         linked = known if self.study.links is None else {name for link in self.study.links for name in link}
@@ -177,6 +179,8 @@ class Scope:
         return (Link(source, target) for source in self.variables for target in targets if source != target)
 
     def _need(self) -> str:
+        if self.settings.only_links:
+            return "Name links that the study has in the setting 'only_links'."
         if self.study.links is not None:
             return "Choose variables that vary and that include both ends of a declared link."
         return "At least two variables must vary in one run, and one of them must not be a forcing."

@@ -30,6 +30,7 @@ def command(
     from infocore.figures.display import Display, default_display, first_link, quantities
     from infocore.figures.style import inches
     from infocore.report.bundle import write_report
+    from infocore.report.diagnosis import origin_sentence
     from infocore.report.exports import Presentation
     from infocore.report.findings import analyse
     from infocore.report.summary import missing_sentence, network_sentence
@@ -52,4 +53,6 @@ def command(
         write_report(findings, Presentation(display=display, link=link, width=width, dpi=dpi), out)
     for line in (*study.notes, *findings.comparison.attrs.get("notes", "").splitlines()):
         click.echo(line, err=True)
-    click.echo(f"{missing_sentence(findings)}\n{network_sentence(findings)}\nWrote {out / 'report.html'}")
+    for sentence in filter(None, (origin_sentence(findings), network_sentence(findings), missing_sentence(findings))):
+        click.echo(sentence)
+    click.echo(f"Wrote {out / 'report.html'}")

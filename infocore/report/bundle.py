@@ -4,10 +4,11 @@ import io
 import zipfile
 from pathlib import Path
 
+from infocore.errors import InputError
 from infocore.io.atomic import replacing
 from infocore.report.document import document
 from infocore.report.exports import EXPORTS, Presentation
-from infocore.report.findings import Findings
+from infocore.report.findings import Findings, diagnosed
 from infocore.report.methods import STUDY_FILE, study_file
 from infocore.work import checkpoint
 
@@ -30,18 +31,22 @@ def write_report(findings: Findings, shown: Presentation, folder: Path) -> None:
 def report_archive(findings: Findings, shown: Presentation) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in _files(findings, shown, None).items():
+        for name, content in _files(diagnosed(findings), shown, None).items():
             archive.writestr(name, content)
     return buffer.getvalue()
 
 
 def _files(findings: Findings, shown: Presentation, folder: Path | None) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
+    left_out = []
     for done, export in enumerate(EXPORTS):
         checkpoint("Writing the report", done / len(EXPORTS))
         if export.offered(findings, shown):
             names = (f"{export.name}.{format}" for format in export.formats)
-            files.update(zip(names, export.content(findings, shown, export.formats), strict=True))
+            try:
+                files.update(zip(names, export.content(findings, shown, export.formats), strict=True))
+            except InputError as error:
+                left_out.append(f"“{export.title}” is left out. {error}")
     if findings.study.sources:
         files[STUDY_FILE] = study_file(findings, folder).encode()
-    return files | {"report.html": document(findings, shown, files).encode()}
+    return files | {"report.html": document(findings, shown, files, left_out).encode()}

@@ -6,12 +6,21 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from infocore.analyses.missing_words import CAVEATS, missing_verdict
+from infocore.errors import listing
 from infocore.figures.display import shown_links
 from infocore.report import methods
+from infocore.report.diagnosis import origin_sentence, readable_origins
 from infocore.report.exports import EXPORTS, Presentation
 from infocore.report.findings import Findings
 from infocore.report.markup import Html, tag
-from infocore.report.summary import column_titles, missing_sentence, nats, network_sentence, readable_links
+from infocore.report.summary import (
+    OBSERVED_KEY,
+    column_titles,
+    missing_sentence,
+    nats,
+    network_sentence,
+    readable_links,
+)
 
 _STYLE = Html("""
 body { font: 15px/1.5 system-ui, sans-serif; color: #1F2933; max-width: 58em; margin: auto; padding: 2em }
@@ -23,24 +32,25 @@ th, td { text-align: left; padding: 0.3em 0.8em 0.3em 0; border-bottom: 1px soli
 """)
 
 
-def document(findings: Findings, shown: Presentation, files: Mapping[str, bytes]) -> str:
+def document(findings: Findings, shown: Presentation, files: Mapping[str, bytes], left_out: Iterable[str]) -> str:
     """The page, with the figures among `files` inside it."""
     study = findings.study
     title = study.title or "infocore report"
-    links = readable_links(findings, shown_links(findings.comparison, shown.display))
-    notes = [*study.notes, *findings.comparison.attrs.get("notes", "").splitlines()]
+    results = (result for result in (findings.comparison, findings.origins) if result is not None)
+    notes = [*study.notes, *(line for result in results for line in result.attrs["notes"].splitlines()), *left_out]
     body = [
         tag("h1", title),
         tag("p", study.description, class_="quiet"),
+        tag("p", origin_sentence(findings), class_="finding"),
         tag("p", network_sentence(findings), class_="finding"),
         tag("p", missing_sentence(findings), class_="finding" if findings.missing is not None else "quiet"),
         *_figures(findings, shown, files),
-        tag("h2", "Links"),
-        _table(links.rename(columns=column_titles(findings))),
+        *_origins(findings),
+        *_links(findings, shown),
         *_missing(findings),
         tag("h2", "Methods"),
         tag("p", methods.methods_paragraph(findings)),
-        _list(notes),
+        _list(dict.fromkeys(notes)),
         *_provenance(findings, shown),
     ]
     head = tag("head", Html('<meta charset="utf-8">'), tag("title", title), tag("style", _STYLE))
@@ -53,6 +63,26 @@ def _figures(findings: Findings, shown: Presentation, files: Mapping[str, bytes]
             source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
             image = Html(tag("img", src=source, alt=export.title).removesuffix("</img>"))
             yield tag("figure", image, tag("figcaption", export.caption(findings, shown)))
+
+
+def _origins(findings: Findings) -> list[Html]:
+    if findings.origins is None:
+        return []
+    return [tag("h2", "Where the change starts"), html_table(readable_origins(findings))]
+
+
+def _links(findings: Findings, shown: Presentation) -> list[Html]:
+    """The shown links, then each doubt with the links that it concerns."""
+    links = shown_links(findings.comparison, shown.display)
+    table = readable_links(findings, links)
+    doubts = [
+        f"{lead}{reason} ({listing(names.tolist())})"
+        for column, lead in (("unresolved", "Unresolved: "), ("caveat", ""))
+        for reason, names in table["link"].groupby(links[column])
+        if reason
+    ]
+    key = tag("p", OBSERVED_KEY if "stated" in table else "", class_="quiet")
+    return [tag("h2", "Links"), html_table(table.rename(columns=column_titles(findings))), key, _list(doubts)]
 
 
 def _missing(findings: Findings) -> list[Html]:
@@ -71,7 +101,7 @@ def _provenance(findings: Findings, shown: Presentation) -> list[Html]:
         tag("h2", "Making it again"),
         tag("p", f"{methods.STUDY_FILE} holds every setting and names the runs' files. In its folder, run:"),
         tag("p", tag("code", methods.command(findings, shown))),
-        _table(pd.DataFrame(rows, columns=["Run", "File", "SHA-256"])),
+        html_table(pd.DataFrame(rows, columns=["Run", "File", "SHA-256"])),
     ]
 
 
@@ -79,7 +109,7 @@ def _list(lines: Iterable[str]) -> Html:
     return tag("ul", *(tag("li", line) for line in lines))
 
 
-def _table(table: pd.DataFrame) -> Html:
+def html_table(table: pd.DataFrame) -> Html:
     def cell(value: object) -> Html:
         return tag("td", "" if pd.isna(value) else nats(value) if isinstance(value, float) else value)
 

@@ -5,6 +5,7 @@ import hashlib
 import shlex
 from pathlib import Path
 
+from infocore.analyses.origins import LEAST_SCORE
 from infocore.analyses.scope import DEFAULT_LAGS
 from infocore.errors import listing
 from infocore.figures.display import default_display, link_table
@@ -29,6 +30,8 @@ def methods_paragraph(findings: Findings) -> str:
         f"({counted(len(links), 'link')}), with the estimator {estimators} and its bias removed.",
         f"Each link's lag was chosen among {lags} steps, from all runs alike.",
     ]
+    if settings.step > 1:
+        sentences.append(f"Every {settings.step} steps were merged into one.")
     if settings.history > 1:
         sentences.append(f"It was conditioned on {settings.history} steps of the target's past.")
     if given := [*settings.given, *(["the target's other parents"] if settings.direct else [])]:
@@ -45,6 +48,7 @@ def methods_paragraph(findings: Findings) -> str:
         )
     if links["change"].notna().any():
         sentences.append("Each change has a paired 95% interval from leaving out one block of time after another.")
+    sentences += _diagnosis(findings)
     if findings.missing is not None:
         missing = findings.missing_settings
         sentences.append(
@@ -53,6 +57,31 @@ def methods_paragraph(findings: Findings) -> str:
             f"{missing.estimator}."
         )
     return " ".join([*sentences, f"The seed was {settings.seed}."])
+
+
+def _diagnosis(findings: Findings) -> list[str]:
+    sentences = ["Effective samples allow for the one-step correlation of a link's two ends."]
+    if (findings.comparison["verdict"] != "").any():
+        sentences.append("Each run's difference from an observed link was tested by leaving out blocks of time.")
+    if findings.origins is not None:
+        parents = "parents found from the data" if findings.study.links is None else "declared parents"
+        sentences.append(
+            "A variable's rule counts as changed if knowing the run helps to predict it on held-out blocks, given "
+            f"its past and its {parents}, under false-discovery control and with a log ratio of losses of at least "
+            f"{LEAST_SCORE:g}."
+        )
+    if (choices := findings.choices) is not None:
+        tried = ", ".join(map(str, choices["choice"].values[1:]))
+        sentences.append(f"The change of {counted(int(choices['analysed'].sum()), 'link')} was repeated with: {tried}.")
+        if choices["spread"].count():
+            sentences.append("It was also set against the furthest that an equally good run lies from before.")
+    elif findings.paired:
+        sentences.append("No change was repeated under other choices; the setting 'examined' asks for that.")
+    sentences.append(
+        "Parts of the record share one number of bins, and Cochran's test asks whether a link differs between them. "
+        "Where two sources are set side by side, their redundancy is the smaller of their transfers."
+    )
+    return sentences
 
 
 def input_hashes(findings: Findings) -> dict[str, tuple[str, str]]:
@@ -83,4 +112,6 @@ def command(findings: Findings, shown: Presentation) -> str:
             words += [f"--{name}", str(value)]
     if shown.display.significant_only != usual.significant_only:
         words.append("--significant-only" if shown.display.significant_only else "--all-links")
+    if shown.by not in (None, findings.network_settings.by):
+        words += ["--by", str(shown.by)]
     return shlex.join(words)

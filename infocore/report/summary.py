@@ -9,10 +9,15 @@ import xarray as xr
 from infocore.analyses.missing_words import missing_verdict
 from infocore.analyses.scope import RUNS
 from infocore.figures.display import Display, Link, link_name, link_table, quantities, shown_links
+from infocore.report.choices import badges, within_spread
 from infocore.report.findings import Findings
 from infocore.timeaxis import duration
 
 LIMIT = "The diagram judges the processes that the model has. It cannot show one that the model lacks."
+OBSERVED_KEY = (
+    "Against the observations, a link is unresolved where the difference is within its error. Measurement noise "
+    "lowers an observed value, which makes a model look as if it overstated the link."
+)
 
 
 def nats(amount: SupportsFloat, signed: bool = False, decimals: int = 3) -> str:
@@ -48,6 +53,26 @@ def budget_sentence(findings: Findings, variable: str) -> str:
 
 
 def network_sentence(findings: Findings) -> str:
+    return f"{_links_sentence(findings)} {_observed_sentence(findings)}".rstrip()
+
+
+def _observed_sentence(findings: Findings) -> str:
+    """How the latest run states the links whose ends are observed."""
+    run = "after" if "after" in findings.study.runs else "before"
+    links = link_table(findings.comparison)
+    links = links[links[f"{run}_stated"] != ""]
+    if links.empty:
+        return ""
+    stated, moved = links[f"{run}_stated"].value_counts(), links["verdict"].value_counts()
+    subject = f"“{findings.study.run_labels[run]}”" if findings.paired else "the model"
+    errors = " and ".join(f"{word[:-1]}s {stated[word]}" for word in ("overstated", "understated") if word in stated)
+    words = {"closer": "came closer", "further": "moved further away", "overshot": "overshot"}
+    moves = ", ".join(f"{moved[verdict]} {text}" for verdict, text in words.items() if verdict in moved)
+    sentence = f"Of {counted(len(links), 'observed link')}, {subject} {errors or 'is surely off in none'}"
+    return f"{sentence}; {moves}." if moves else f"{sentence}."
+
+
+def _links_sentence(findings: Findings) -> str:
     links, quantity = link_table(findings.comparison), quantities(findings.comparison)[0]
     unresolved = int((links["unresolved"] != "").sum())
     doubt = f" The data cannot resolve {counted(unresolved, 'link')}." if unresolved else ""
@@ -56,7 +81,9 @@ def network_sentence(findings: Findings) -> str:
         if not (changed := links["changed"].sum()):
             return f"No sure change was found in the {total}.{doubt}"
         top = links.iloc[0]
-        name = link_name(findings.comparison, (top["source"], top["target"]))
+        name = link_name(findings.comparison, link := (top["source"], top["target"]))
+        if within_spread(findings.choices, link):
+            doubt = f" Equally good runs of the unchanged model differ as much there.{doubt}"
         return (
             f"{changed} of {total} changed{':' if changed == 1 else ', most of all'} {name}, which "
             f"{'rose' if top['change'] > 0 else 'fell'} "
@@ -85,13 +112,24 @@ def link_sentence(comparison: xr.Dataset, link: Link) -> str:
     else:
         parts += [f"{run} {nats(row[run])} nats" for run in RUNS if np.isfinite(row[run])]
     if np.isfinite(row["lag"]):
-        parts.append(f"lag {lag_words(comparison, float(row['lag']))}, {counted(int(row['samples']), 'sample')}")
-    if verdict := str(row["verdict"].item()):
-        parts.append(f"against observations: {verdict}")
+        samples = f"{counted(int(row['samples']), 'sample')} ({row['effective_samples'].item():,.0f} effective)"
+        parts.append(f"lag {lag_words(comparison, float(row['lag']))}, {samples}")
+    if row["verdict"].item():
+        parts.append(f"against observations: {_verdict_words(row)}")
     if reason := str(row["unresolved"].item()):
         parts.append(f"unresolved: {reason.rstrip('.')}")
     text = "; ".join(parts)
-    return f"{text[:1].upper()}{text[1:]}."
+    return f"{text[:1].upper()}{text[1:]}. {row['caveat'].item()}".rstrip()
+
+
+def _verdict_words(row: xr.Dataset) -> str:
+    verdict, before, after = (row[name].item() for name in ("verdict", "before_stated", "after_stated"))
+    if {before, after} <= {"unresolved", ""}:
+        return "unresolved, as the difference is within its error"
+    if not (before and after):
+        return verdict
+    stated = f"{before} in both runs" if before == after else f"{before}, then {after}"
+    return f"{stated}; {'closer or further is unresolved' if verdict == 'unresolved' else f'now {verdict}'}"
 
 
 def lag_words(comparison: xr.Dataset, lag: float) -> str:
@@ -101,7 +139,7 @@ def lag_words(comparison: xr.Dataset, lag: float) -> str:
 def readable_links(findings: Findings, links: pd.DataFrame) -> pd.DataFrame:
     """`links` as people read them, with only the columns that the study fills."""
     comparison, names = findings.comparison, findings.study.run_labels
-    ends = zip(links["source"], links["target"], strict=True)
+    ends = list(zip(links["source"], links["target"], strict=True))
     table = pd.DataFrame({"link": [link_name(comparison, link) for link in ends]})
     for run in (run for run in names if comparison[run].count()):
         table[run] = links[run]
@@ -114,18 +152,27 @@ def readable_links(findings: Findings, links: pd.DataFrame) -> pd.DataFrame:
             "" if np.isnan(low) else f"{nats(low, True)} to {nats(high, True)}" for low, high in bounds
         ]
         finding = np.where(links["significant"], "no sure change", finding)
-        finding = np.where(links["changed"], np.where(links["change"] > 0, "rose", "fell"), finding)
+        moves = zip(np.where(links["change"] > 0, "rose", "fell"), ends, strict=True)
+        moved = [", ".join([move, *badges(findings.choices, link)[:1]]) for move, link in moves]
+        finding = np.where(links["changed"], moved, finding)
     table["lag"] = [lag_words(comparison, lag) for lag in links["lag"]]
+    counts = zip(links["samples"], links["effective_samples"], strict=True)
+    table["samples"] = [f"{nominal:,.0f} ({effective:,.0f})".removesuffix(" (nan)") for nominal, effective in counts]
     table["finding"] = np.where(links["unresolved"] != "", "unresolved", finding)
     if (links["verdict"] != "").any():
-        table["verdict"] = links["verdict"]
+        stated = zip(links["before_stated"], links["after_stated"], strict=True)
+        table["stated"] = [" → ".join(dict.fromkeys(filter(None, pair))) for pair in stated]
+        if findings.paired:
+            table["verdict"] = links["verdict"].where(
+                (links["before_stated"] != "") & (links["after_stated"] != ""), ""
+            )
     return table
 
 
 def column_titles(findings: Findings) -> dict[str, str]:
-    runs = {run: f"{name[:1].upper()}{name[1:]} (nats)" for run, name in findings.study.run_labels.items()}
-    plain = {name: name.capitalize() for name in ("link", "interval", "lag", "finding")}
-    return runs | plain | {"change": "Change (nats)", "verdict": "Verdict"}
+    runs = {run: f"{name[:1].upper()}{name[1:]}" for run, name in findings.study.run_labels.items()}
+    plain = {name: name.capitalize() for name in ("change", "interval", "lag", "finding", "verdict")}
+    return runs | plain | {"link": "Link (values in nats)", "samples": "Samples (effective)", "stated": "Against obs."}
 
 
 def shown_sentence(comparison: xr.Dataset, display: Display) -> str:
@@ -143,4 +190,6 @@ def network_caption(findings: Findings, display: Display) -> str:
         subject = f"Transfer entropy in “{names[display.quantity]}”"
         key = "Blue shows the information along a significant link."
     width = "" if display.layout == "matrix" else " An arrow's width shows the information that it carries."
+    if findings.ringed and display.layout != "matrix":
+        width += " A ring marks a variable whose own rule changed."
     return f"{subject}. {shown_sentence(findings.comparison, display)} shown. {key}{width} {LIMIT}"

@@ -23,6 +23,12 @@ def _lags(value: int | str | Iterable[int]) -> tuple[int, ...]:
     return tuple(lags)
 
 
+def _links(value: str | Iterable[str | Sequence[str]]) -> tuple[tuple[str, str], ...]:
+    links = [value] if isinstance(value, str) else value
+    pairs = ([end.strip() for end in link.split("->")] if isinstance(link, str) else link for link in links)
+    return tuple((str(source), str(target)) for source, target in pairs)
+
+
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings(Settings):
     variables: Sequence[str] | None = setting(None, names, "The variables to analyse. Default: all.")
@@ -48,4 +54,15 @@ class NetworkSettings(Settings):
     direct: bool = setting(False, flag, "Condition each link on its target's other parents: true or false.")
     block: int | None = setting(
         None, whole(1, 10**7), "Steps per block of an interval. Default: blocks that each span the seasons."
+    )
+    only_links: Sequence[tuple[str, str]] | None = setting(
+        None, _links, 'Analyse only these of the links, each written as "rain -> soil". Default: all.'
+    )
+    by: str | None = setting(
+        None, str, "The parts in which a report repeats the network: season, window, regime:VARIABLE or step."
+    )
+    examined: int | None = setting(
+        None,
+        whole(0, 10**5),
+        "How many of the leading changes to repeat under other choices. Default: up to 20, fewer in a long record.",
     )

@@ -1,3 +1,6 @@
 """The tabs that examine a change and a link."""
 
-TABS: dict[str, type] = {}
+from dashboard.views.diagnosis.trust import TrustView
+from dashboard.views.diagnosis.when import WhenView
+
+TABS: dict[str, type] = {"When": WhenView, "Evidence": TrustView}

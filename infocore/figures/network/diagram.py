@@ -1,6 +1,6 @@
 """The geometry of a comparison's diagram: its nodes, its arrows and its extent."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from infocore.figures.network.routes import Router, resampled, with_head
 
 BADGE = 6.5  # the radius of the disc that holds a sign
 _MOST_IDLE = 16  # in a larger network, a variable with no shown link is left out
+_MOST_IDLE_RINGS = 5
 _MOST_GUIDES = 40
 _BORDER = 9.0
 
@@ -57,17 +58,19 @@ class Diagram:
         return points.min(0) - _BORDER, np.ptp(points, axis=0) + 2 * _BORDER
 
 
-def diagram(comparison: xr.Dataset, display: Display, ringed: Collection[str] = (), narrow: bool = False) -> Diagram:
+def diagram(comparison: xr.Dataset, display: Display, ringed: Sequence[str] = (), narrow: bool = False) -> Diagram:
     """The diagram of `comparison`, with a ring on each variable where a change starts.
 
+    The first of the `ringed` are drawn even if none of their links is.
     In a `narrow` frame the layers run from top to bottom, unless the user has arranged the nodes.
     """
     layout = UPRIGHT if narrow and display.layout == "layered" and not display.positions else display.layout
     marks, scale = link_marks(comparison, display)
     linked = {end for mark in marks for end in mark.link}
+    kept = linked.union(() if display.focus else ringed[:_MOST_IDLE_RINGS], [display.focus] if display.focus else ())
     nodes = [
         replace(node, ringed=node.name in ringed, faded=display.focus is not None and node.name not in linked)
-        for node in moved(_laid_out(comparison, layout, linked), display.positions)
+        for node in moved(_laid_out(comparison, layout, kept), display.positions)
     ]
     router = Router(nodes)
     paths = [router.route(*mark.link) for mark in marks]

@@ -1,6 +1,6 @@
 """The network as a figure for a paper, with its legend and colour bar."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from infocore.figures.network.diagram import BADGE, Diagram, diagram
 from infocore.figures.network.legend import Entry, diagram_entries, matrix_entries
 from infocore.figures.network.marks import Scale
 from infocore.figures.network.matrix import Matrix, matrix
-from infocore.figures.network.nodes import FONT, RING, ROLES, Points, outline, text_width
+from infocore.figures.network.nodes import FONT, RING, ROLES, Points, fill_of, outline, text_width
 from infocore.figures.palette import LIGHT, readable_on
 from infocore.figures.style import FONT_SIZE, inches, styled
 
@@ -54,7 +54,7 @@ class _Sheet:
 
 @styled()
 def network_figure(
-    comparison: xr.Dataset, display: Display, width: str = "double", ringed: Collection[str] = ()
+    comparison: xr.Dataset, display: Display, width: str = "double", ringed: Sequence[str] = ()
 ) -> Figure:
     if display.layout == "matrix":
         cells = matrix(comparison, display)
@@ -106,7 +106,7 @@ def _draw_entry(sheet: _Sheet, entry: Entry, start: Points, scale: Scale) -> Non
     if entry.symbol in "+−":
         sheet.badge(centre, entry.symbol, scale.ramp(LIGHT)[2])
     elif entry.symbol in ROLES:
-        sheet.shape(centre + outline(entry.symbol, 24, 14), LIGHT.nodes[entry.symbol], LIGHT.muted)
+        sheet.shape(centre + outline(entry.symbol, 24, 14), fill_of(entry.symbol, LIGHT), LIGHT.muted)
     elif entry.symbol == "cell":
         sheet.shape(centre + outline("store", 14, 14), LIGHT.grid)
     elif entry.symbol == "ring":
@@ -140,7 +140,7 @@ def _draw_diagram(sheet: _Sheet, network: Diagram) -> None:
     for node in network.nodes:
         if node.ringed:
             sheet.shape(node.outline(RING), "none", LIGHT.reds[-1], 2)
-        sheet.shape(node.outline(), LIGHT.nodes[node.role], LIGHT.grid if node.faded else LIGHT.muted)
+        sheet.shape(node.outline(), fill_of(node.role, LIGHT), LIGHT.grid if node.faded else LIGHT.muted)
         sheet.text(node.x, node.y, node.text, LIGHT.quiet if node.faded else LIGHT.ink)
     # Lines and patches are layered by kind unless told otherwise; here the order of drawing counts.
     for order, artist in enumerate(sheet.axes.get_children()):

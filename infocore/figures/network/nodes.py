@@ -10,11 +10,13 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from numpy.typing import NDArray
 
+from infocore.figures.palette import Theme
 from infocore.figures.style import FONT as FAMILY
 
 Points = NDArray[np.float64]
 
-ROLES = ("forcing", "store", "flux")
+UNDECLARED = "no declared role"
+ROLES = ("forcing", "store", "flux", UNDECLARED)
 FONT = 12.0
 LINE_HEIGHT = 1.2
 RING = 4.5  # from a node's edge to the ring around it
@@ -42,16 +44,20 @@ def sized_node(name: str, label: str, role: str) -> Node:
     lines = text.split("\n")
     width = max(map(text_width, lines)) + (16 if role == "store" else 22)
     height = len(lines) * FONT * LINE_HEIGHT + 14
-    return Node(name=name, text=text, role=role, width=max(width, 46), height=height)
+    return Node(name=name, text=text, role=role or UNDECLARED, width=max(width, 46), height=height)
+
+
+def fill_of(role: str, theme: Theme) -> str:
+    return theme.nodes.get(role, theme.paper)
 
 
 def outline(role: str, width: float, height: float) -> Points:
-    """A hexagon for a forcing, a box for a store and a rounded box for a flux, about the origin."""
+    """A hexagon for a forcing, a box for a store, a rounded box for a flux, else a box with cut corners."""
     x, y = width / 2, height / 2
     if role == "forcing":
         return np.array([(-x, 0), (8 - x, -y), (x - 8, -y), (x, 0), (x - 8, y), (8 - x, y)])
-    radius = 2.0 if role == "store" else min(y, 14.0)
-    angles = np.linspace(0, np.pi / 2, 7) + np.arange(4)[:, None] * np.pi / 2
+    radius = min(y / 2, 5.0) if role == UNDECLARED else 2.0 if role == "store" else min(y, 14.0)
+    angles = np.linspace(0, np.pi / 2, 2 if role == UNDECLARED else 7) + np.arange(4)[:, None] * np.pi / 2
     centres = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * (x - radius, y - radius)
     return (centres[:, None] + radius * np.stack([np.cos(angles), np.sin(angles)], -1)).reshape(-1, 2)
 

@@ -18,6 +18,8 @@ class Presentation:
 
     display: Display
     link: Link | None = None
+    by: str | None = None  # how the record is split, if the user chose
+    second: str | None = None  # the source that is set beside the link's, if the user chose
     width: str = "double"
     dpi: int = 300
 

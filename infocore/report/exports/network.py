@@ -22,7 +22,7 @@ from infocore.report.summary import link_sentence, network_caption
 
 
 def _network(findings: Findings, shown: Presentation) -> Figure:
-    return network_figure(findings.comparison, shown.display, shown.width)
+    return network_figure(findings.comparison, shown.display, shown.width, findings.ringed)
 
 
 def _lags(findings: Findings, shown: Presentation) -> Figure:
@@ -42,7 +42,7 @@ def _lags_caption(findings: Findings, shown: Presentation) -> str:
     return f"Transfer entropy along {name} against the lag, with 95% intervals. {evidence}"
 
 
-def _has_curves(findings: Findings, shown: Presentation) -> bool:
+def has_link(findings: Findings, shown: Presentation) -> bool:
     return shown.link is not None and bool(findings.comparison["lag"].loc[shown.link].notnull())
 
 
@@ -85,7 +85,7 @@ EXPORTS = (
         of_figure(_network),
         caption=lambda findings, shown: network_caption(findings, shown.display),
     ),
-    Export("lags", "Lag curves of the selected link", FORMATS, of_figure(_lags), _has_curves, _lags_caption),
+    Export("lags", "Lag curves of the selected link", FORMATS, of_figure(_lags), has_link, _lags_caption),
     Export("shown_links", "Table of the shown links", ("csv",), of_table(_shown_links)),
     Export("links", "Table of all links", ("csv", "nc", "graphml"), _links),
 )
