@@ -1,9 +1,11 @@
 """Running a model: one loop for numba steps and one for plain ones, with the same checks."""
 
 import threading
+import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -106,17 +108,31 @@ class Ensemble:
             arrays = forcings, self.stores, self.parameters, self.rules
             failed = loop(self.model.step, *arrays, len(self.model.fluxes), kept, record, place)
         except NumbaError as error:
+            result, raised = self._uncompiled(forcings, place)
+            if raised is None:
+                self._checked(result, 0, self.parameters[:1])
             cause = next(filter(str.strip, str(error).splitlines()[1:]), str(error))
             raise InputError(
                 f"numba cannot compile the step of {self.model.name} ({cause.strip()}). It must return two "
                 "tuples of floats. Remove its decorator to run it as plain NumPy."
             ) from error
         except Exception as error:
-            raise self._raised(error, place[1]) from error
+            raised = self._uncompiled(forcings, place)[1]
+            raise self._raised(raised if type(raised) is type(error) else error, place[1]) from error
         if failed:
             member, step = place.tolist()
             result = self.model.step(forcings[step], self.stores[member], self.parameters[member], self.rules[member])
             self._checked(result, step, self.parameters[member : member + 1])
+
+    def _uncompiled(self, forcings: Floats, place: Ints) -> tuple[Any, Any]:
+        """What one step returns or raises in plain Python, which tells more of a fault than compiled code does."""
+        member, step = place
+        arguments = forcings[step], self.stores[member], self.parameters[member], self.rules[member : member + 1]
+        try:
+            with np.errstate(all="ignore"):
+                return self.model.step.py_func(*arguments), None  # type: ignore[attr-defined]
+        except Exception as error:
+            return None, error
 
     def _advance_plain(self, forcings: Floats, kept: Ints, record: Floats) -> None:
         parameters = self.parameters.T.copy()
@@ -153,12 +169,13 @@ class Ensemble:
                 ) from None
         if not np.isfinite(values).all():
             member, column = np.argwhere(~np.isfinite(values))[0]
+            # A flux that fails takes its store along, so the first variable need not be the cause.
+            names = listing(repr(model.variables[bad].name) for bad in np.flatnonzero(~np.isfinite(values[member])))
             pairs = zip(model.parameters, parameters[member], strict=True)
             used = listing(f"{item.name} = {value:.4g}" for item, value in pairs)
             raise self._error(
                 step,
-                f"returned {values[member, column]} for {model.variables[column].name!r}, with "
-                f"{used}. Mend the rule or narrow the bounds",
+                f"returned {values[member, column]} for {names}, with {used}. Mend the rule or narrow the bounds",
             )
         return values
 
@@ -166,10 +183,18 @@ class Ensemble:
         fix = "Mend its step function"
         if not is_jitted(self.model.step) and ("ambiguous" in str(error) or "scalar" in str(error)):
             fix = "A plain step gets arrays: use np.minimum, np.where and np.exp, or add @numba.njit"
-        return self._error(step, f"raised {error!r}. {fix}")
+        return self._error(step, f"raised {error!r}{_source_line(error)}. {fix}")
 
     def _error(self, step: int, what: str) -> InputError:
         return InputError(f"At step {self.steps_done + step + 1}, {self.model.name} {what}.")
+
+
+def _source_line(error: Exception) -> str:
+    """The line of the step that failed, which names the variable that it was working out."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
+    if not frames or not frames[0].line:
+        return ""
+    return f" in line {frames[0].lineno} of {Path(frames[0].filename).name}: {frames[0].line}"
 
 
 def _table(values: ArrayLike, columns: Sequence[Any], expects: str) -> Floats:

@@ -58,6 +58,20 @@ def raises(forcings, stores, parameters, rules):
     return (stores[0],), (0.0,)
 
 
+def spreads_nan(forcings, stores, parameters, rules):
+    flow = np.sqrt(forcings[0])
+    return (stores[0] - flow,), (flow,)
+
+
+def reads_too_far(forcings, stores, parameters, rules):
+    flow = (0.1, 0.2)[0 if forcings[0] > 0 else 2]
+    return (stores[0],), (flow,)
+
+
+def gives_two_flows(forcings, stores, parameters, rules):
+    return (stores[0],), (np.zeros(2),)
+
+
 def too_many_fluxes(forcings, stores, parameters, rules):
     return (stores[0],), (0.0, 0.0)
 
@@ -71,7 +85,10 @@ def undeclared_process(forcings, stores, parameters, rules):
     ("step", "message"),
     [
         (gives_nan, "At step 3, Tank returned nan for 'flow', with rate = 0.5"),
+        (spreads_nan, "At step 3, Tank returned nan for 'water', 'flow'"),
         (raises, "At step 3, Tank raised ValueError.*negative rain"),
+        (reads_too_far, r"At step 3, Tank raised IndexError.* of test_interface.py: flow = "),
+        (gives_two_flows, "At step 1, Tank returned the wrong shape for 'flow'"),
         (too_many_fluxes, r"At step 1, Tank did not return its fluxes \(flow\)"),
         (undeclared_process, "At step 1, Tank raised IndexError.*does not declare"),
     ],
@@ -87,7 +104,11 @@ def test_a_bad_step_is_named(step, message, compiled):
         (lambda *_: ((0.0,), (np.zeros(7),)), "At step 1.*wrong shape for 'flow'"),
         (lambda *_: None, "Return two tuples"),
         (lambda _, stores, *rest: ((max(stores[0], 1.0),), (0.0,)), "use np.minimum"),
-        (numba.njit(lambda forcings, stores, parameters, rules: 1.0), "numba cannot compile.*two tuples"),
+        (numba.njit(lambda forcings, stores, parameters, rules: 1.0), "Return two tuples"),
+        (
+            numba.njit(lambda forcings, stores, parameters, rules: ((0.0,), (float(len(bucket().name)),))),
+            "numba cannot compile",
+        ),
     ],
 )
 def test_a_step_of_the_wrong_form_is_told_the_fix(step, message):
