@@ -53,7 +53,7 @@ def stages_verdict(skill: xr.Dataset) -> str:
     return (
         f"Assimilation changes the calibrated model's mean squared error by {assimilated}. "
         f"Identification changes it by {identified}."
-    )
+    ).replace("-", "−")
 
 
 def change_verdict(comparison: xr.Dataset) -> str:
@@ -62,7 +62,7 @@ def change_verdict(comparison: xr.Dataset) -> str:
 
     def told(link: tuple[str, str]) -> str:
         sure = "" if links["changed"][link] else ", not a sure change"
-        return f"{link_name(comparison, link)} ({links['change'][link]:+.3f} nats{sure})"
+        return f"{link_name(comparison, link)} ({links['change'][link]:+.3f} nats{sure})".replace("(-", "(−")
 
     return (
         f"The largest change is on {told(sizes.idxmax())}. {told(INFILTRATION)} is number "

@@ -50,7 +50,7 @@ def skill_figure(skill: xr.Dataset) -> Figure:
             }
             heights = own["mse"].sel(stage=stage).values
             bars = axes.bar(places + 0.28 * (index - 1), heights, 0.26, label=stage.capitalize(), **look)
-            axes.bar_label(bars, fmt="{:.3g}", padding=1, fontsize="small")
+            axes.bar_label(bars, fmt="{:.3g}", padding=1, fontsize="small" if len(panels) == 1 else "x-small")
         units = own["units"].item()
         axes.set_xticks(places, [period.capitalize() for period in skill["period"].values])
         axes.set(title=own["label"].item(), ylabel="Mean squared error" + (f", ({units})²" if units else ""))

@@ -50,7 +50,7 @@ def test_a_user_identifies_a_model_on_their_file_and_runs_an_experiment(tmp_path
         user.choose("Streamflow (mm/d)", "<b>Q</b>")
         user.enter("Calibration period", "1990-01-01:1991-01-01")
         user.press("Identify")
-        expect(alert).to_contain_text("1990-01-01")
+        expect(alert).to_contain_text(["1990-01-01"] * 2)
         expect(page.get_by_role("combobox").first).to_contain_text("Leaf River")
 
         user.enter("Calibration period", PERIOD)

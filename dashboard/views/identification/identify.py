@@ -20,8 +20,8 @@ from infocore.report.markup import tag
 _MODELS = {model.name: model for model in BUILT_IN.values()}
 _NONE = "(none)"
 _INTRODUCTION = (
-    "Calibrate a model, learn corrections to its rules, and rank its processes. The data hold its daily forcings, "
-    "with no gaps, and whatever was observed. Columns are taken to be in the units shown, unless they state others."
+    "Calibrate a model, learn corrections to its rules, and rank its processes. Give daily forcings with no gaps, "
+    "and any observations, in the units shown or with their own stated."
 )
 _GALLERY = "display: flex; flex-wrap: wrap; gap: 14px 24px"
 
@@ -40,23 +40,27 @@ class IdentifyView(Viewer):
         self._period = mui.TextInput(label="Calibration period", helper_text=hint, width=230, **FIELD)
         self._start = mui.Button(label="Identify", margin=FIELD["margin"], on_click=lambda _: self._identify())
         self._columns = pn.FlexBox(sizing_mode="stretch_width")
-        self._problem, self._finding, self._figures = Text(margin=(4, 0)), Text(align="center"), Text()
+        self._problem, self._finding, self._figures = (
+            Text(margin=(4, 0)),
+            Text(margin=(12, 10, 4, 0)),
+            Text(margin=(8, 0)),
+        )
         self._download = Download(self._archive, label="Download the study", filename="study.zip", variant="outlined")
-        heading = pn.Row(self._finding.pane, self._download, sizing_mode="stretch_width")
-        self._results = pn.Column(heading, self._figures.pane, sizing_mode="stretch_width", visible=False)
+        self._saving = pn.Column(self._download, width=180)
         self._chooser.read()
+        self._present(None)
         follow(state, "findings", self._show)
 
     def __panel__(self) -> pn.Column:
         chooser = self._chooser
         return pn.Column(
-            Text(tag("p", _INTRODUCTION, class_="quiet"), margin=(8, 0, 4, 0)).pane,
+            pn.Row(self._finding.pane, self._saving, sizing_mode="stretch_width"),
             pn.Row(chooser.select, chooser.upload, self._model, self._period, self._start),
             chooser.status.pane,
             chooser.questions,
             self._columns,
             self._problem.pane,
-            self._results,
+            self._figures.pane,
             sizing_mode="stretch_width",
         )
 
@@ -88,18 +92,30 @@ class IdentifyView(Viewer):
         title = f"{model.name} on {record.name.partition(': ')[0]}"
         work = partial(identified_request, title, record.run, model, columns, self._period.value)
         self._problem.show()
-        self._state.jobs.start("identify", work, self._state.ask, self._refuse, stage="Calibrating")
+        # It is the study's own job, so Stop ends it, and so does asking for something else.
+        self._state.jobs.start("study", work, self._state.ask, self._refuse, stage="Calibrating")
 
     def _refuse(self, error: InputError) -> None:
+        """The page's own place for a message may be out of sight from here."""
+        self._state.refuse(error)
         self._problem.show(problem(str(error)))
 
     def _show(self) -> None:
         files = self._state.shown and self._state.shown.uploads
         outcome = files if isinstance(files, Outcome) else None
-        if outcome is not None and outcome is not self._outcome:
-            self._finding.show(tag("p", tag("b", outcome.finding), class_="finding"))
+        if outcome is not self._outcome:
+            self._present(outcome)
+
+    def _present(self, outcome: Outcome | None) -> None:
+        self._outcome, self._saving.visible = outcome, outcome is not None
+        if outcome is None:
+            self._finding.show(tag("p", _INTRODUCTION, class_="quiet"))
+            self._figures.show()
+        else:
+            self._finding.show(
+                tag("p", tag("b", outcome.finding), f" Calibrated on {outcome.period}.", class_="finding")
+            )
             self._figures.show(tag("div", *outcome.figures, style=_GALLERY))
-        self._outcome, self._results.visible = outcome, outcome is not None
 
     def _archive(self) -> Callable[[], bytes]:
         if self._outcome is None:

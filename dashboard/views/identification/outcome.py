@@ -39,7 +39,7 @@ class Outcome(Uploads):
         figures = identification_figures(result)
         for name, content in identification_files(result, pdf_files(figures)).items():
             self.write(name, content, first=True)
-        self.finding = f"{result.finding} Calibrated on {result.study.calibration}."
+        self.finding, self.period = result.finding, result.study.calibration
         self.figures = [
             tag("div", tag("h2", caption), to_scale(figures[stem], caption), style="max-width: 100%")
             for stem, caption in _CAPTIONS.items()

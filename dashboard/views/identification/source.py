@@ -19,6 +19,7 @@ from infocore.io.runs import read_source
 from infocore.report.markup import tag
 from infocore.runs.options import ChoiceNeeded, ReadOptions, Source
 from infocore.runs.reading import notes_of
+from infocore.study import Study
 
 FIELD: dict[str, Any] = {"size": "small", "margin": (10, 10, 4, 0)}
 
@@ -78,17 +79,18 @@ class RecordChooser:
         self._changed(record)
 
     def _failed(self, answers: tuple[Any, ...], error: InputError) -> None:
-        choices = error.choices if isinstance(error, ChoiceNeeded) else {}
         self.status.show(problem(str(error)))
-        if isinstance(error, ChoiceNeeded) and choices:
-            select = mui.Select(label=error.question, options=["Choose…", *choices], width=360, **FIELD)
-            select.param.watch(
-                lambda event: event.new in choices and self.read((*answers, choices[event.new])), "value"
-            )
+        if isinstance(error, ChoiceNeeded) and error.choices:
+            select = mui.Select(label=error.question, options=["Choose…", *error.choices], width=360, **FIELD)
+            select.param.watch(partial(self._answered, answers, error), "value")
             self.questions.append(select)
 
+    def _answered(self, earlier: tuple[Any, ...], question: ChoiceNeeded, event: Any) -> None:
+        if event.new in question.choices:
+            self.read((*earlier, question.choices[event.new]))
 
-def _of_study(name: str, load: Callable[[], Any]) -> Record:
+
+def _of_study(name: str, load: Callable[[], Study]) -> Record:
     study = load()
     return Record(name, observations(study), study.calibration)
 
