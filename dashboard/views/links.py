@@ -16,13 +16,13 @@ _NUMBER = {"type": "money", "precision": 3, "thousand": False, "negativeSign": "
 
 
 def _widths(rows: pd.DataFrame, titles: dict[str, str], numbers: list[str]) -> dict[str, str]:
-    """Each column's share of the table follows its longest text."""
+    """Each column's share of the table follows its longest text. The link takes what is left."""
     letters = {
         column: _PADDING + max([len(titles[column]) + 1, *([6] if column in numbers else rows[column].map(len))])
         for column in map(str, rows)
     }
     letters["link"] = min(letters["link"], _LONGEST_LINK)
-    return {column: f"{99 * count / sum(letters.values()):.1f}%" for column, count in letters.items()}
+    return {column: f"{100 * letters[column] / sum(letters.values()):.1f}%" for column in list(letters)[1:]}
 
 
 class LinkTable(Viewer):

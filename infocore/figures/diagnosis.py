@@ -61,7 +61,8 @@ def shared_figure(
     axes = figure.subplots()
     unique = [f"Unique to {labels[shared.attrs[end]]}" for end in ("first", "second")]
     names = [
-        textwrap.fill(name, 11 if width == "single" else 22) for name in ("Redundant", *unique, "Synergistic", "Total")
+        textwrap.fill(name, 11 if width == "single" else 22, break_long_words=False)
+        for name in ("Redundant", *unique, "Synergistic", "Total")
     ]
     dots_by_part(axes, shared, names, run_labels)
     axes.tick_params("x", labelsize=6.5)

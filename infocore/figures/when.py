@@ -14,6 +14,7 @@ from infocore.figures.palette import LIGHT
 from infocore.figures.style import new_figure, run_line, styled
 
 _MOST_POINTS = 4000
+_WINDOWS = 100  # of the running mean, in the span that is drawn
 _REGIMES = {"low": "lower half", "high": "50 to 90%", "extreme": "top tenth"}
 _TITLES = {"season": "Season", "window": "Window", "step": "Time step"}
 
@@ -39,7 +40,7 @@ def local_figure(local: xr.Dataset, run_labels: Mapping[str, str], width: str = 
     first, last = np.flatnonzero(local["local"].notnull().any("run"))[[0, -1]]
     merged = -(-(last + 1 - first) // _MOST_POINTS)
     span = local.isel(time=slice(first, last + 1))
-    means = span.drop_vars("time").coarsen(time=merged, boundary="pad").mean()  # type: ignore[attr-defined]
+    means = span.drop_vars("time").coarsen(time=merged, boundary="pad").mean()
     figure = new_figure(width, aspect=0.85 if width == "single" else 0.4)
     upper, lower = figure.subplots(2, sharex=True)
     x = _time_axis(lower, span["time"][::merged])
@@ -48,7 +49,10 @@ def local_figure(local: xr.Dataset, run_labels: Mapping[str, str], width: str = 
     for run in runs:
         look = run_line(run) | {"lw": 0.6, "alpha": 0.85}
         upper.plot(x, means["series"].sel(run=run), **look)
-        lower.plot(x, means["local"].sel(run=run), marker=".", ms=0.8, **look)
+        shares = means["local"].sel(run=run).to_series()
+        lower.plot(x, shares, ".", color=look["color"], ms=1.6, mew=0, alpha=0.3)
+        running = shares.rolling(max(x.size // _WINDOWS, 1), center=True, min_periods=1).mean()
+        lower.plot(x, running.where(shares.notna()), zorder=3, **look | {"lw": 0.9, "alpha": 1})
     upper.set_ylabel(textwrap.fill(axis_title(local["series"]), 20))
     lower.set(
         ylabel="Local transfer\nentropy (nats)", xlabel="Time" + f" (means of {merged:,} steps)" * int(merged > 1)

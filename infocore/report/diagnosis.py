@@ -55,7 +55,8 @@ def readable_origins(findings: Findings) -> pd.DataFrame:
 
 
 def rule_sentence(rule: xr.Dataset) -> str:
-    return f"{rule['value'].attrs['long_name']}, with its other inputs alike. The band is the difference's, at 95%."
+    name = rule["value"].attrs["long_name"]
+    return f"{name}, with its other inputs alike. The band is the 95% interval of the difference."
 
 
 def steady_sentence(findings: Findings, parts: xr.Dataset) -> str:
@@ -76,9 +77,10 @@ def steady_sentence(findings: Findings, parts: xr.Dataset) -> str:
 
 
 def local_sentence(findings: Findings, local: xr.Dataset) -> str:
+    lag = lag_words(findings.comparison, local.attrs["lag"])
     return (
-        f"Each step's share of the transfer entropy at a lag of {lag_words(findings.comparison, local.attrs['lag'])}. "
-        "Its mean is the link's value. Below zero, the source misleads."
+        f"Dots are each step's share of the transfer entropy at a lag of {lag}. "
+        "Lines are their running mean, over a hundredth of the span. Below zero, the source misleads."
     )
 
 

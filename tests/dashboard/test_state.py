@@ -135,3 +135,18 @@ def test_a_corrected_name_matches_variables_across_runs(tmp_path):
         (("soil", "flow"),),
         "store",
     )
+
+
+def test_the_rule_follows_a_ringed_focus_and_stopping_leaves_nothing_waiting(tab):
+    state = tab.state
+    state.focus("flow")
+    assert tab.settle().rule.values.attrs["parent"] == "soil"
+    state.focus("soil")
+    assert state.rule is None
+    earlier = state.findings.comparison
+    state.set_network(seed=1)
+    while state.findings.comparison is earlier:
+        tab.mail.get(timeout=90)()
+    state.stop()
+    assert not state.jobs.busy
+    assert state.findings.no_origins == state.findings.skipped == jobs.STOPPED

@@ -43,6 +43,6 @@ def diagram_entries(diagram: Diagram) -> list[Entry]:
     roles = {node.role for node in diagram.nodes}
     if len(roles) > 1:
         entries += [Entry(role, role) for role in ROLES if role in roles]
-    if any(node.ringed for node in diagram.nodes):
-        entries.append(Entry("ring", "change starts here"))
+    if rings := sum(node.ringed for node in diagram.nodes):
+        entries.append(Entry("ring", "change starts here" if rings == 1 else "its own rule changed"))
     return entries
