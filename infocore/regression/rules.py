@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 from scipy.special import xlogy
 
 from infocore.kernels import Flags, Floats, Ints
@@ -12,6 +13,7 @@ from infocore.regression.rule_search import Rule, Search, binary_entropy, expect
 from infocore.work import checkpoint
 
 MOST_RULES = 5
+REMEMBERED = 0.3  # the autocorrelation of failures below which they count as forgotten
 SIGN_FLIPS = 19_999
 VIRTUAL_EVENTS: Floats = np.exp2(np.arange(1.0, 11.0))
 
@@ -43,7 +45,7 @@ def find_rules(
     blocks = _blocks(outcomes)
     # In the Thue-Morse order, neither half can lock on to a season.
     held_out = np.bitwise_count(blocks) % 2 == 1
-    confirmed, left = [], held_out.copy()
+    confirmed, left = [], _far_from(~held_out, _reach(outcomes, blocks))
     candidates = _candidates([series[~held_out] for series in values], outcomes[:, ~held_out], blocks[~held_out])
     for rank, (rule, outcome) in enumerate(candidates):
         inside, events = meets(rule, values), outcomes[outcome]
@@ -64,6 +66,20 @@ def _blocks(outcomes: Flags) -> Ints:
         if np.sum(means[1:] * means[:-1]) <= 0.25 * np.sum(means * means):
             return equal_blocks(signs.size, count)
     return equal_blocks(signs.size, 24)
+
+
+def _reach(outcomes: Flags, blocks: Ints) -> int:
+    """For how many rows a failure is remembered, up to a third of a block."""
+    signs = outcomes[0].astype(float) - outcomes[-1]
+    signs -= signs.mean()
+    most = signs.size // (3 * (int(blocks[-1]) + 1))
+    products = np.fft.irfft(np.abs(np.fft.rfft(signs, 2 * signs.size)) ** 2)
+    return int(np.cumprod(products[1 : most + 1] > REMEMBERED * products[0]).sum())
+
+
+def _far_from(searched: Flags, reach: int) -> Flags:
+    """Rows beside the searched ones share their errors, and would confirm what chance put there."""
+    return ~maximum_filter1d(searched, 2 * reach + 1)
 
 
 def _candidates(values: Sequence[Floats], outcomes: Flags, blocks: Ints) -> list[tuple[Rule, int]]:

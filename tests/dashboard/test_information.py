@@ -38,7 +38,9 @@ AXES = {
 def test_a_brush_and_a_rule_filter_every_view_and_can_be_undone(tmp_path):
     with served(log := tmp_path / "errors.log") as address, chromium() as browser:
         user = User(browser, address)
-        page, whole = user.page, user.summary.inner_text()
+        expect(user.summary).to_contain_text("could do better")
+        page, verdict = user.page, user.summary.locator("p", has_text="The after run")
+        whole = verdict.inner_text()
         page.get_by_role("tab", name="Information", exact=True).click()
         expect(page.locator(".verdicts")).to_contain_text("The after run could do better")
         expect(page.get_by_alt_text("The information budget")).to_be_visible()
@@ -49,17 +51,17 @@ def test_a_brush_and_a_rule_filter_every_view_and_can_be_undone(tmp_path):
         page.mouse.move(*page.evaluate(_PLACE, 0.8), steps=4)
         page.mouse.up()
         expect(user.field("Period")).to_have_value(re.compile(r"1957-1\d-\d\d:1961-0[45]-\d\d"))
-        expect(user.summary).not_to_have_text(whole, use_inner_text=True)
+        expect(verdict).not_to_have_text(whole)
         user.until(lambda: user.column("missing season", "y") not in ([], seasons))
         user.press("Whole record")
-        expect(user.summary).to_have_text(whole, use_inner_text=True)
+        expect(verdict).to_have_text(whole)
 
         page.get_by_role("tab", name="Conditions").click()
         page.get_by_role("button", name=re.compile("times in")).first.click()
         expect(user.field("Only when")).to_have_value(re.compile("[<>]"))
-        expect(user.summary).not_to_have_text(whole, use_inner_text=True)
+        expect(verdict).not_to_have_text(whole)
         user.press("Remove the rule's filter")
-        expect(user.summary).to_have_text(whole, use_inner_text=True)
+        expect(verdict).to_have_text(whole)
         assert user.faults == []
     assert "views/information" not in log.read_text()
 

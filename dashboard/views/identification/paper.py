@@ -6,6 +6,7 @@ import panel as pn
 import panel_material_ui as mui
 from panel.viewable import Viewer
 
+from dashboard.jobs import STOPPED
 from dashboard.state import State
 from dashboard.views.identification.outcome import to_scale
 from dashboard.views.identification.source import FIELD
@@ -59,4 +60,6 @@ class PaperView(Viewer):
     def _show(self, message: str = "") -> None:
         claim = tag("p", tag("b", "The paper: "), EXPERIMENTS[self._experiment.value].claim)
         invitation = tag("p", "Run it to see what we find. The open study plays no part.", class_="quiet")
-        self._text.show(claim, problem(message), *self._found.get(self._chosen(), [invitation]))
+        self._text.show(
+            claim, problem("" if message == STOPPED else message), *self._found.get(self._chosen(), [invitation])
+        )
