@@ -87,7 +87,7 @@ def can_seek_conditions(study: Study, variable: str | None, settings: MissingSet
 
 def _compared_runs(case: Case) -> list[str]:
     """Before and after, but for one that stands in for the truth."""
-    runs = [run for run in ("before", "after") if run in case.simulated and run != case.settings.virtual_run]
+    runs = [str(run) for run in ("before", "after") if run in case.simulated and run != case.settings.virtual_run]
     return runs or [next(iter(case.simulated))]
 
 

@@ -79,7 +79,8 @@ def _draw_bars(axes: Axes, budget: xr.Dataset) -> None:
 
 def _draw_skills(axes: Axes, budget: xr.Dataset, named: bool) -> None:
     axes.set(xlim=(-0.8, len(_SKILLS) - 1), ylim=(budget.sizes["run"] - 0.5, -0.5), xticks=[], frame_on=False)
-    axes.set_yticks(*((range(budget.sizes["run"]), budget["run_label"].values) if named else ([],)))
+    labels = list(budget["run_label"].values) if named else []
+    axes.set_yticks(range(len(labels)), labels)
     axes.tick_params(length=0)
     units = {"missing": "nats", "bias": textwrap.shorten(budget["units"].item(), 22, placeholder="…")}
     for column, (name, title) in enumerate(_SKILLS.items()):

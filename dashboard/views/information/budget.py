@@ -119,7 +119,7 @@ class InformationView(Viewer):
             self._verdicts.show()
             return
         variable = findings.scored_variable(self._state.link)
-        runs = [run for run in RUN_COLOURS if run in scores["run"]] or [None]
+        runs = [run for run in RUN_COLOURS if run in scores["run"]] or [str(scores["run"].values[0])]
         verdicts = (tag("p", missing_verdict(scores, run, variable), style="margin-bottom: 8px") for run in runs)
         notes = (tag("p", note, class_="quiet") for note in (CAVEATS, *scores.attrs["notes"].splitlines()))
         self._verdicts.show(*verdicts, *notes)

@@ -43,7 +43,7 @@ class LabelledPlot(CurvePlot):
 
     def __init__(self, name: str, y_title: str) -> None:
         super().__init__(name, y_title)
-        self._range = self._plot.x_range = Range1d(0, 1)
+        self._range = self._plot.x_range = Range1d(start=0, end=1)
         self._joins = self._plot.renderers[:2]
         self._whiskers = self._plot.segment(
             "x", "low", "x", "high", color="colour", line_width=1.5, source=self._points
@@ -98,7 +98,8 @@ class TimePlot(LabelledPlot):
 
     def _brushed(self, event: Any) -> None:
         if event.final and self._time is not None:
-            ends = np.clip([event.geometry["x0"], event.geometry["x1"]], self._range.start, self._range.end)
+            shown = np.array([self._range.start, self._range.end], float)
+            ends = np.clip([event.geometry["x0"], event.geometry["x1"]], shown[0], shown[1])
             first, last = sorted(round(end) for end in ends)
             if first < last:
                 self._choose(period_between(self._time, first, last))
@@ -108,7 +109,7 @@ def time_ticks(time: xr.DataArray, first: int, last: int) -> dict[int, str]:
     """Labels for a few steps from `first` to `last`: where years start, or else months, days or hours."""
     index = time.to_index()[first : last + 1]
     if not timeaxis.has_dates(time):
-        steps = MaxNLocator(5, integer=True).tick_values(0, last - first).astype(int)
+        steps = np.array(MaxNLocator(5, integer=True).tick_values(0, last - first), int)
         return {first + int(step): f"{index[step]:,.10g}" for step in steps if 0 <= step < index.size}
     for unit, letters, most in (("year", 4, 8), ("month", 7, 6), ("day", 10, 4), ("hour", 16, 2), ("second", 19, 2)):
         starts = np.flatnonzero(np.diff(getattr(index, unit))) + 1
