@@ -36,7 +36,7 @@ def days_since(origin, plus=0):
         {"days since 1990-01-01": days_since("1990-01-01")},
         {"time": days_since("1999-06-20"), "date": "%Y-%m-%d", "hour": "%H:%M:%S"},
     ],
-    ids=str,
+    ids=" ".join,
 )
 def test_dates(tmp_path, columns):
     assert_same(read(tmp_path, with_time(DAILY, **columns)), DAILY)
@@ -62,7 +62,7 @@ def test_dates(tmp_path, columns):
         {"timestamp": lambda index: index.as_unit("s").astype("int64")},
         {"time": lambda index: index + pd.to_timedelta(np.random.default_rng(0).uniform(-0.9, 0.9, 1500), "s")},
     ],
-    ids=str,
+    ids=" ".join,
 )
 def test_times_of_day(tmp_path, columns):
     assert_same(read(tmp_path, with_time(HALF_HOURLY, **columns)), HALF_HOURLY)
