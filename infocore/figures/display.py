@@ -23,11 +23,14 @@ class Display:
     """How a comparison is shown. Nothing here changes a number."""
 
     quantity: str = "change"
+    side_by_side: bool = False  # a panel for every quantity, each with the links that `quantity` chooses
     layout: str = "layered"
     significant_only: bool = False
     top: int = 40
     focus: str | None = None  # a variable whose own links are the only ones shown
     positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of nodes moved by the user
+    series: str | None = None  # the variable whose series is shown, in place of the selected link's two ends
+    span: str | None = None  # the period, as START:END, to which the plots of series are zoomed
 
     def __post_init__(self) -> None:
         if self.quantity not in QUANTITIES:
