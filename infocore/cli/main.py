@@ -8,7 +8,7 @@ import click
 from infocore.errors import InputError
 from infocore.version import __version__
 
-COMMANDS = ("serve", "inspect", "report", "identify", "reproduce")
+COMMANDS = ("serve", "inspect", "report", "batch", "identify", "reproduce")
 
 
 class _Commands(click.Group):

@@ -77,10 +77,15 @@ def reading_options(command: Command) -> Command:
     return _with_options(command, _READING)
 
 
+def recipe_options(command: Command) -> Command:
+    """Add the options for making a study. `with_given` applies them."""
+    return _with_options(command, _STUDY | _READING)
+
+
 def study_options(command: Command) -> Command:
     """Add the argument `files` and the options for making a study of them. `study_from` takes both."""
     files = click.argument("files", nargs=-1, type=Path, metavar="[STUDY | BEFORE [AFTER]]")
-    return files(_with_options(command, _STUDY | _READING))
+    return files(recipe_options(command))
 
 
 def _given(options: Mapping[str, Any], names: Mapping[str, Any]) -> dict[str, Any]:
@@ -97,18 +102,27 @@ def recipe_from(files: Sequence[Path], options: Mapping[str, Any]) -> "Recipe | 
     """The recipe of `STUDY | BEFORE [AFTER]` and a command's `options`, or None if no file is named."""
     from infocore.io.files import recipe_from_files
     from infocore.io.study_file import read_recipe
-    from infocore.runs.options import Source
 
-    changes = _given(options, _STUDY)
-    observed = changes.pop("observed", None)
-    studies = [file for file in files if file.suffix.lower() == ".toml" or file.is_dir()]
+    observed = options.get("read_observed")
+    studies = [file for file in files if is_study(file)]
     if len(files) > (1 if studies else 2):
         raise click.UsageError("Give one study file, or BEFORE [AFTER] with observations as --observed FILE.")
     if not files and observed is None:
         return None
     before, after = (*files, None, None)[:2]
-    recipe = read_recipe(studies[0]) if studies else recipe_from_files(before, after, observed)
-    if studies and observed:
+    return with_given(read_recipe(studies[0]) if studies else recipe_from_files(before, after, observed), options)
+
+
+def is_study(file: Path) -> bool:
+    return file.suffix.lower() == ".toml" or file.is_dir()
+
+
+def with_given(recipe: "Recipe", options: Mapping[str, Any]) -> "Recipe":
+    """`recipe` with a command's `options` in place."""
+    from infocore.runs.options import Source
+
+    changes = _given(options, _STUDY)
+    if observed := changes.pop("observed", None):
         changes["runs"] = {**recipe.runs, "observed": Source(Path(observed))}
     recipe = dataclasses.replace(recipe, **changes)
     for run in recipe.runs:

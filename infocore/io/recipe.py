@@ -66,6 +66,9 @@ class Recipe:
         source = dataclasses.replace(self.runs[run], options=self.runs[run].options.updated(options))
         return dataclasses.replace(self, runs={**self.runs, run: source})
 
+    def without(self, run: str) -> Self:
+        return dataclasses.replace(self, runs={name: source for name, source in self.runs.items() if name != run})
+
     def build(self) -> Study:
         spoken_of = {
             *(self.forcings or ()),

@@ -52,10 +52,19 @@ def _same_number(one: str, other: str) -> bool:
         return False
 
 
-def choose_site(name: str, labels: list[str], reading: Reading) -> ChoiceNeeded:
-    return ChoiceNeeded(
+class SiteNeeded(ChoiceNeeded):
+    """The file holds several sites or members: the `labels` along its `dimension`."""
+
+    dimension: str
+    labels: list[str]
+
+
+def choose_site(name: str, labels: list[str], reading: Reading) -> SiteNeeded:
+    choice = SiteNeeded(
         f"{reading.name} has {len(labels):,} values of {name} ({listing(labels, 5)}). Choose one with "
         f"--select {name}={labels[0]}, or with select in Python or the study file.",
         f"Which {name}?",
         {label: {"select": {name: label}} for label in labels[:MOST_CHOICES]},
     )
+    choice.dimension, choice.labels = name, labels
+    return choice

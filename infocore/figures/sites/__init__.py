@@ -1,0 +1,1 @@
+"""Figures across many sites. The page draws from the same bars and points."""
