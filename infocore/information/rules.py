@@ -85,18 +85,25 @@ def compare_rules(target: Floats, inputs: Columns, run: Floats, blocks: Ints, se
         scale = np.exp(folds.predict(simple, sizes, _RIDGES[3:]).clip(sizes.min(), sizes.max()))
     errors = target - folds.predict(shared, target, _RIDGES, scale)
 
-    def loss(left: Floats) -> Floats:
-        return np.log1p(np.hypot(left, floor) / scale / 3)
+    size = np.hypot(errors, floor)
+    without, slope = np.log1p(size / scale / 3), errors / size / (size + 3 * scale)
+
+    def loss(difference: Floats) -> Floats:
+        # Never below its tangent, or any split of equal errors, such as those of dry days, would gain.
+        return np.maximum(np.log1p(np.hypot(errors - difference, floor) / scale / 3), without - slope * difference)
 
     # A fault in one process is found sooner with that input's terms alone.
     groups = [[0, *range(1 + index, len(simple), len(inputs))] for index in range(len(inputs))]
     groups.append(list(range(len(simple))))
     tried = [folds.predict(simple[group] * unsuggested, errors, _RUN_RIDGES, scale) for group in groups]
-    totals = np.array([loss(errors - each).sum() for each in tried])
+    totals = np.array([loss(each).sum() for each in tried])
     difference = tried[np.argmin(totals)]
-    centre = _log_ratio([loss(errors), loss(errors - difference)], blocks)
+    # Squares see a change in rare large values, which the other loss passes over as outliers.
+    squares = [(np.hypot(left, floor) / scale) ** 2 for left in (errors, errors - difference)]
+    gains = _log_ratio([without, loss(difference)], blocks), _log_ratio(squares, blocks)
+    centre = max(gains, key=lambda gain: gain.value - 2 * gain.error)
 
-    sizes = _log_size(errors - difference, floor)
+    sizes = np.log(size)
     surprise = sizes - folds.predict(shared, sizes, _RIDGES[2:])
     left = surprise - folds.predict(unsuggested[None], surprise, _RUN_RIDGES[:1])
     spread = _log_ratio([np.hypot(each, 1.0) for each in (surprise, left)], blocks)

@@ -59,7 +59,7 @@ def inventory(study: Study, width: int = 24) -> Inventory:
             )
             entries.append(entry)
     index = study.time.to_index()
-    first, last = (str(index[end]).removesuffix(" 00:00:00") for end in (0, -1))
+    first, last = (timeaxis.moment(index[end]) for end in (0, -1))
     step = timeaxis.step_seconds(study.time)
     length = f"of {timeaxis.duration(1, step)}" if step else "without dates"
     return Inventory(

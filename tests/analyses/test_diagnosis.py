@@ -63,9 +63,22 @@ def test_added_noise_is_a_change_of_rule():
     assert changed(ic.locate_changes(ic.Study(before=driven(0, 1.0), after=after))) == {"z"}
 
 
+def test_rare_events_change_only_when_their_rule_does():
+    def showers(seed, threshold, gain=1):
+        rain, other = np.random.default_rng(seed).standard_normal((2, 1100))
+        return series.as_run({"rain": gain * np.maximum(rain - threshold, 0), "other": other})
+
+    def called(before, after):
+        return "rain" in changed(ic.locate_changes(ic.Study(before=before, after=after)))
+
+    assert sum(called(showers(seed, 2.3), showers(seed + 100, 2.3)) for seed in range(25)) <= 1
+    assert called(showers(0, 0.5), showers(1, 0.5, gain=3))
+
+
 def test_what_cannot_be_compared_is_unresolved():
     before = driven(0, 1.0)
-    apart = ic.locate_changes(ic.Study(before=before, after=before.assign(z=before["z"] + 100)))
+    after = before.assign(y=before["y"] + 30, z=before["z"] + 30)  # z only follows y, to where it never was before
+    apart = ic.locate_changes(ic.Study(before=before, after=after, links=[("x", "y"), ("y", "z")]))
     assert "seldom meet" in apart["unresolved"].loc["z"].item()
     short = ic.locate_changes(ic.Study(before=before, after=before), ic.NetworkSettings(period=":1950-04"))
     assert "it takes 200" in short["unresolved"].loc["y"].item()
