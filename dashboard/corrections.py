@@ -1,15 +1,48 @@
 """The recipe of a study with the user's corrections to names, labels, roles and links."""
 
-from dataclasses import replace
+import copy
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
 from infocore.errors import InputError
 from infocore.io.recipe import Recipe
+from infocore.runs.convert import as_run
+from infocore.runs.options import Source
 from infocore.study import Study, Variable
+from infocore.study.core import MAIN_RUNS
 from infocore.study.variables import as_link
 
 NO_ROLE = "unset"
+_CARRIED = ("forcings", "links", "calibration", "variables", "title", "description", "network", "missing")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _HeldRecipe(Recipe):
+    """For a study from a workspace or from Python, which has its runs and no files."""
+
+    held: Study | None = None
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        named, inputs = copy.copy(study), study.inputs()
+        named.sources = {run: Source(Path(inputs[run][0] if run in inputs else f"{run}.nc")) for run in study.runs}
+        return replace(super().of(named), held=study)
+
+    def build(self) -> Study:
+        assert self.held is not None
+        runs = {name: as_run(run, name, self.runs[name].options) for name, run in self.held.runs.items()}
+        study = Study(
+            **{name: runs.pop(name, None) for name in MAIN_RUNS},  # type: ignore[arg-type]
+            other_runs=runs,
+            **{name: getattr(self, name) for name in _CARRIED},
+        )
+        # The cycles were removed when the runs were first read.
+        earlier = self.held.facts()
+        history = {name: earlier[name] for name in ("remove_cycles", "left_out", "inputs")}
+        return Study.restored(study.runs, study.facts() | history | {"notes": [*earlier["notes"], *study.notes]})
 
 
 def links_text(study: Study) -> str:
@@ -21,7 +54,7 @@ def corrected(study: Study, read: pd.DataFrame, edited: pd.DataFrame, links: str
 
     A new name holds for its run alone, so that names can be matched. A label or a role holds for all runs.
     """
-    recipe = Recipe.of(study)
+    recipe = Recipe.of(study) if study.sources else _HeldRecipe.of(study)
     pairs = list(zip(read.itertuples(), edited.sort_index().itertuples(), strict=True))
     kept = {new.name for _, new in pairs}
     variables = {name: known for name, known in study.variables.items() if name in kept}

@@ -1,42 +1,21 @@
-"""Background work for one browser tab: progress, cancelling and a bounded cache."""
+"""Background work for one browser tab: its progress, and cancelling it."""
 
 import logging
 import threading
 import time
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 from infocore.errors import Cancelled, InputError
-from infocore.study import Study
 from infocore.work import Monitor, monitored
 
 Result = TypeVar("Result")
 Deliver = Callable[[Callable[[], None]], Any]
 
-MOST_RESULTS = 96  # for each study
 STOPPED = "It was stopped; change a setting to start again."
 _REPORT_SECONDS = 0.25
 
 _log = logging.getLogger(__name__)
-_results: WeakKeyDictionary[Study, OrderedDict[Hashable, Any]] = WeakKeyDictionary()
-_results_lock = threading.Lock()
-
-
-def cached(study: Study, key: Hashable, compute: Callable[[], Result]) -> Result:
-    """A result that is kept with its study, so only tabs that hold the study can have it."""
-    with _results_lock:
-        results = _results.setdefault(study, OrderedDict())
-        if key in results:
-            results.move_to_end(key)
-            return results[key]
-    result = compute()
-    with _results_lock:
-        results[key] = result
-        while len(results) > MOST_RESULTS:
-            results.popitem(last=False)
-    return result
 
 
 def as_input_error(error: Exception) -> InputError:
@@ -117,21 +96,23 @@ class Jobs:
         running = [name for name in names if name in self._running]
         for name in running:
             self._running.pop(name).cancelled.set()
+            del self._failed[name]
             self._show(name, None)
         return bool(running)
 
     def stop(self) -> None:
         """Cancel every job, and tell each that it failed for that reason."""
-        names = list(self._running)
-        self.cancel(*names)
-        for name in names:
-            self._failed.pop(name)(InputError(STOPPED))
+        waiting = list(self._failed.values())
+        self.cancel(*self._running)
+        for failed in waiting:
+            failed(InputError(STOPPED))
 
     def close(self) -> None:
         """Stop everything, and tell nobody: the tab has gone."""
         for monitor in self._running.values():
             monitor.cancelled.set()
         self._running.clear()
+        self._failed.clear()
 
     def _show(self, name: str, stage: tuple[str, float] | None) -> None:
         if stage:

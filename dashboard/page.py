@@ -3,22 +3,25 @@
 import panel as pn
 import panel_material_ui as mui
 
+from dashboard.address import requested
 from dashboard.mailbox import Mailbox
-from dashboard.resources import ASSETS, samples
+from dashboard.resources import ASSETS, sample_names, samples
 from dashboard.state import State
 from dashboard.views import diagnosis, identification, information
+from dashboard.views.address import AddressBar
 from dashboard.views.curves import AXIS_THEME
 from dashboard.views.data import DataView
 from dashboard.views.evidence import LinkEvidence, MissingEvidence, RuleEvidence
 from dashboard.views.export import ExportDialog
 from dashboard.views.filters import Filters
-from dashboard.views.header import Progress, StudyPicker
+from dashboard.views.header import Notice, Progress, StudyPicker
 from dashboard.views.links import LinkTable
 from dashboard.views.network import NetworkView
 from dashboard.views.opening import OpenDialog
 from dashboard.views.summary import Summary
 from dashboard.views.tabs import Tabs
 from infocore.figures.palette import DARK, LIGHT, Theme
+from infocore.report.workspace import Workspace
 from infocore.study import Study
 
 # A further tab is a Viewer that takes the state. It is built when it is first opened.
@@ -28,30 +31,35 @@ _HEIGHT = "max(calc(100vh - 310px), 450px)"  # of the network; a large one gets 
 _BAR = "#16324A"
 
 
-def page(study: Study | None = None) -> mui.Page:
-    """A new tab's page, opened on `study` or else on the first sample."""
+def page(study: Study | Workspace | None = None) -> mui.Page:
+    """A new tab's page, opened on `study` or else on the first sample, as far as the address says nothing else."""
     pn.extension("tabulator", respect_explicit_sizing=True)
-    library = dict(samples())
+    library, names, saved = dict(samples()), dict(sample_names()), {}
     if study is not None:
-        name = study.title or "Your study"
-        library = {name: lambda: study} | {title: load for title, load in library.items() if title != name}
+        own = study if isinstance(study, Workspace) else Workspace(study, {})
+        name = own.study.title or "Your study"
+        library = {name: lambda: own.study} | {title: load for title, load in library.items() if title != name}
+        saved[name] = own
+        names.pop(name, None)
     document = pn.state.curdoc
     assert document is not None
     document.theme = AXIS_THEME
     state = State(library, Mailbox(document).deliver)
+    state.saved = saved
     pn.state.on_session_destroyed(lambda _: state.jobs.close())
-    layout = _layout(state)
+    layout = _layout(state, AddressBar(state, names))
 
     def follow_theme(*_: object) -> None:
         state.theme = DARK if layout.dark_theme else LIGHT
 
     layout.param.watch(follow_theme, "dark_theme")
     follow_theme()
-    state.open(next(iter(library)))
+    query = {key: [text.decode(errors="replace") for text in texts] for key, texts in pn.state.session_args.items()}
+    state.load(lambda: requested(state, query, names))
     return layout
 
 
-def _layout(state: State) -> mui.Page:
+def _layout(state: State, address: AddressBar) -> mui.Page:
     opening, export = OpenDialog(state), ExportDialog(state)
     evidence = pn.Column(
         LinkEvidence(state),
@@ -69,11 +77,13 @@ def _layout(state: State) -> mui.Page:
         styles={"min-height": _HEIGHT, "gap": "10px"},
     )
     main = pn.Column(
+        Notice(state),
         Summary(state),
         middle,
         Tabs(state, TABS),
         opening,
         export,
+        address,
         sizing_mode="stretch_width",
         margin=(0, 14),
     )

@@ -1,33 +1,29 @@
 """One browser tab's state. It holds no widgets; views watch it and call its methods."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
 import pandas as pd
 import param
 import xarray as xr
 
-from dashboard.jobs import Deliver, Jobs, cached
+from dashboard.jobs import Deliver, Jobs
 from infocore.analyses.comparison import compare_networks
 from infocore.analyses.curves import lag_curves
 from infocore.analyses.missing import missing_information
 from infocore.analyses.missing_curves import training_curve
 from infocore.analyses.origins import locate_changes, rule_curves
-from infocore.errors import InputError
-from infocore.figures.display import (
-    Display,
-    Link,
-    default_display,
-    first_link,
-    labels,
-    quantities,
-    shown_links,
-)
+from infocore.errors import InputError, unknown
+from infocore.figures.display import Display, Link, first_link, labels, quantities, shown_links
 from infocore.figures.palette import LIGHT
 from infocore.report.choices import examine, leading_links
+from infocore.report.exports import Presentation
 from infocore.report.findings import Findings
+from infocore.report.store import remembered
+from infocore.report.view import View, presentation
+from infocore.report.workspace import Workspace
 from infocore.settings.base import Settings
 from infocore.settings.missing import MissingSettings
 from infocore.settings.network import NetworkSettings
@@ -35,7 +31,8 @@ from infocore.study import Study
 
 Result = TypeVar("Result")
 
-SHARED_SETTINGS = frozenset(field.name for field in dataclasses.fields(Settings))
+SHARED_SETTINGS = frozenset(setting.name for setting in dataclasses.fields(Settings))
+MOST_TOP = 200  # arrows
 _OWN_PAIR = ("before", "after")
 
 
@@ -49,18 +46,30 @@ class Request:
     missing: MissingSettings
     pair: tuple[str, str] = _OWN_PAIR
     uploads: object = None  # the uploaded files last for as long as a request holds them
+    view: View = field(default_factory=dict)  # what to show when the study first appears
+    notice: str = ""  # and what to say then
 
     @classmethod
-    def of(cls, name: str, study: Study, uploads: object = None) -> Self:
-        return cls(name=name, study=study, network=study.network, missing=study.missing, uploads=uploads)
+    def of(cls, name: str, opened: Study | Workspace, uploads: object = None) -> Self:
+        saved = opened if isinstance(opened, Workspace) else Workspace(opened, {})
+        study = saved.study
+        return cls(
+            name=name,
+            study=study.whole,
+            network=study.network,
+            missing=study.missing,
+            pair=study.pair,
+            uploads=uploads,
+            view=saved.view,
+            notice=saved.notice,
+        )
 
     def compared(self) -> Study:
         return self.study if self.pair == _OWN_PAIR else self.study.comparing(*self.pair)
 
     def result(self, analysis: Callable[..., Result], *arguments: Any) -> Result:
         """`analysis(study, *arguments)`, computed once."""
-        key = (analysis, self.pair, arguments)
-        return cached(self.study, key, lambda: analysis(self.compared(), *arguments))
+        return remembered(self.compared(), analysis, *arguments)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,13 +95,17 @@ class State(param.Parameterized):
     by = param.Parameter(doc="How the user chose to split the record, if they did.")
     second = param.Parameter(doc="The source that the user set beside the selected link's, if they did.")
     tab = param.Parameter(doc="The class of the open tab below the network.")
+    tab_name = param.String(doc="Its name, one of `tabs`.")
     theme = param.Parameter(LIGHT)
     message = param.String(doc="What went wrong with the last request.")
+    notice = param.String(doc="What the user should know about the way in which the study was opened.")
     progress = param.Parameter(doc="The stage of the running work and the fraction done, or None.")
 
     def __init__(self, library: Mapping[str, Callable[[], Study]], deliver: Deliver) -> None:
         super().__init__()
         self.library = library
+        self.saved: Mapping[str, Workspace] = {}  # for a study of the library, the workspace that it came from
+        self.tabs: Sequence[str] = ("",)
         self.jobs = Jobs(deliver, lambda stage: setattr(self, "progress", stage))
         self.shown: Request | None = None
         self._shown_links: tuple[object, object, pd.DataFrame] = (None, None, pd.DataFrame())
@@ -101,7 +114,11 @@ class State(param.Parameterized):
         if self.uploaded and name == self.uploaded.name:
             self.ask(self.uploaded)
         else:
-            self.load(lambda: Request.of(name, self.library[name]()))
+            self.load(lambda: self.offered(name))
+
+    def offered(self, name: str) -> Request:
+        """A study of the library as it opens. The first time, this reads it."""
+        return Request.of(name, self.saved.get(name) or self.library[name]())
 
     def load(self, read: Callable[[], Request]) -> None:
         """Show the request that `read` makes, which may take long."""
@@ -150,6 +167,9 @@ class State(param.Parameterized):
             values["positions"] = {}
         self.display = replace(self.display, **values)
         self._follow_focus()
+
+    def presentation(self, **size: Any) -> Presentation:
+        return Presentation(display=self.display, link=self.link, by=self.by, second=self.second, **size)
 
     def shown_links(self) -> pd.DataFrame:
         """The links that pass the filters. It is the same table until they or the results change."""
@@ -201,28 +221,22 @@ class State(param.Parameterized):
             self._fetch("rule", variable, rule_curves, variable, self.findings.network_settings)
 
     def _show(self, request: Request, comparison: xr.Dataset) -> None:
-        study, display, link = request.compared(), self.display, self.link
         earlier, self.shown = self.shown, request
         if request.name not in self.library:
             self.uploaded = request
-        if earlier is None or earlier.study is not request.study or display.quantity not in quantities(comparison):
-            display, link = default_display(study, comparison), None
-        same_split = earlier and earlier.study is request.study and earlier.network.by == request.network.by
-        names = labels(comparison)
-        if display.focus not in names:
-            display = replace(display, focus=None)
-        if not (link and set(link) <= set(names) and comparison["analysed"].loc[link]):
-            link = first_link(comparison, display)
         findings = Findings(
-            study=study,
+            study=request.compared(),
             network_settings=request.network,
             missing_settings=request.missing,
             comparison=comparison,
         )
+        if earlier is None or earlier.study is not request.study:
+            view = self._first_view(request, findings)
+        else:
+            view = self._kept_view(findings, same_split=earlier.network.by == request.network.by)
         self.jobs.cancel("training", "rule", "origins", "choices")
-        by = self.by if same_split else None
-        self.param.update(findings=findings, display=display, link=link, by=by, lags=None, training=None, rule=None)
-        self.select(link)
+        self.param.update(findings=findings, lags=None, training=None, rule=None, **view)
+        self.select(self.link)
         if findings.paired:
             self._diagnose(request)
         self.jobs.start(
@@ -231,6 +245,30 @@ class State(param.Parameterized):
             lambda scores: self._add(missing=scores),
             lambda error: self._add(skipped=str(error)),
         )
+
+    def _first_view(self, request: Request, findings: Findings) -> dict[str, Any]:
+        shown, problems = presentation(findings, request.view)
+        if shown.display.top > MOST_TOP:
+            shown = replace(shown, display=replace(shown.display, top=MOST_TOP))
+            problems.append(f"The page draws {MOST_TOP} links at most.")
+        if (tab := request.view.get("tab") or self.tab_name) not in self.tabs:
+            problems.append(str(unknown("tab", str(tab)[:60], self.tabs)))
+            tab = self.tab_name
+        notice = f"{request.notice} {'Part of the view was not restored. ' * bool(problems)}{' '.join(problems)}"
+        view = {name: getattr(shown, name) for name in ("display", "link", "by", "second")}
+        return view | {"tab_name": tab, "notice": notice.strip()}
+
+    def _kept_view(self, findings: Findings, same_split: bool) -> dict[str, Any]:
+        """What is on show, as far as the new results allow."""
+        comparison, display, link = findings.comparison, self.display, self.link
+        if display.quantity not in quantities(comparison):
+            display, link = presentation(findings, {})[0].display, None
+        names = labels(comparison)
+        if display.focus not in names:
+            display = replace(display, focus=None)
+        if not (link and set(link) <= set(names) and comparison["analysed"].loc[link]):
+            link = first_link(comparison, display)
+        return {"display": display, "link": link, "by": self.by if same_split else None, "notice": ""}
 
     def _diagnose(self, request: Request) -> None:
         """Find where the change starts, and only then, as it is less urgent, what rests on choices."""

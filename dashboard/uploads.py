@@ -12,6 +12,7 @@ from infocore.errors import InputError
 from infocore.io.files import recipe_from_files
 from infocore.io.recipe import Recipe
 from infocore.io.study_file import uploaded_recipe
+from infocore.io.workspace import ENDING
 from infocore.runs.options import Source
 from infocore.study.core import MAIN_RUNS
 
@@ -62,6 +63,11 @@ class Uploads:
     @property
     def study_file(self) -> str | None:
         return next((name for name in reversed(self.files) if name.lower().endswith(".toml")), None)
+
+    @property
+    def workspace(self) -> str | None:
+        """The latest file, if it is a workspace, which needs no other."""
+        return next((name for name in list(self.files)[-1:] if name.lower().endswith(ENDING)), None)
 
     def likely_runs(self, settled: Mapping[str, str]) -> dict[str, str]:
         """A file for each run: those `settled`, then by what a name says, then in order."""

@@ -30,6 +30,7 @@ from .io.identified_model import save_model as save_model
 from .io.identified_study import write_identification as write_identification
 from .io.runs import read_run as read_run
 from .io.study_file import open_study as open_study
+from .notebook import dashboard as dashboard
 from .settings.identification import IdentificationSettings as IdentificationSettings
 from .settings.missing import MissingSettings as MissingSettings
 from .settings.network import NetworkSettings as NetworkSettings

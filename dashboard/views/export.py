@@ -2,7 +2,9 @@
 
 import asyncio
 import io
+import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import panel as pn
@@ -12,9 +14,13 @@ from panel.viewable import Viewer
 from dashboard.jobs import as_input_error
 from dashboard.state import State
 from dashboard.views.parts import CHOICE, Text, bar_button, follow, problem
+from infocore.errors import Cancelled
+from infocore.io.workspace import ENDING
 from infocore.report.bundle import report_archive
 from infocore.report.exports import EXPORTS, Export, Presentation
 from infocore.report.markup import tag
+from infocore.report.workspace import workspace_bytes
+from infocore.work import Monitor, monitored
 
 _REPORT = Export(
     "report",
@@ -22,6 +28,7 @@ _REPORT = Export(
     ("zip",),
     lambda findings, shown, _: [report_archive(findings, shown)],
 )
+_WORKSPACE = "A workspace holds the data, the settings, the results and the layout in one file, for Open files."
 
 
 class Download(Viewer):
@@ -32,14 +39,18 @@ class Download(Viewer):
         self._prepare = prepare
         self._problem = Text()
         self.button = mui.FileDownload(callback=self._make, margin=0, **options)
+        self._monitor = monitor = Monitor()
+        pn.state.on_session_destroyed(lambda _: monitor.cancelled.set())
 
     async def _make(self) -> io.BytesIO:
         # The browser saves a file when the data change, so the same file twice needs a change between.
         self.button.data = None
         self._problem.show()
         try:
-            with self.button.param.update(loading=True):
+            with self.button.param.update(loading=True), monitored(self._monitor):
                 return io.BytesIO(await asyncio.to_thread(self._prepare()))
+        except Cancelled:
+            return io.BytesIO()  # the tab has gone
         except Exception as error:
             self._problem.show(problem(str(as_input_error(error))))
             raise
@@ -67,14 +78,20 @@ class ExportDialog(Viewer):
         for widget in (self._what, self._format):
             widget.param.watch(lambda _: self._offer(), "value")
         note = Text(tag("p", "Figures are exported just as you filtered and arranged them.", class_="quiet"))
-        parts = (note.pane, self._what, self._format, self._width, self._dpi, self._download)
+        saving = Download(self._workspace, label="Save workspace", filename=f"workspace{ENDING}", variant="outlined")
+        self._saving = saving.button
+        kept = Text(margin=(12, 0, 0, 0))
+        kept.show(tag("h2", "Come back to this screen"), tag("p", _WORKSPACE, class_="quiet"))
+        parts = (note.pane, self._what, self._format, self._width, self._dpi, self._download, kept.pane, saving)
         self._dialog.objects = [pn.Column(*parts, width=380)]
 
     def _open(self) -> None:
         if not self._dialog.objects:
             self._build()
-        exports = (export for export in (*EXPORTS, _REPORT) if export.offered(self._state.findings, self._shown()))
+        findings, shown = self._state.findings, self._shown()
+        exports = (export for export in (*EXPORTS, _REPORT) if export.offered(findings, shown))
         self._what.options = {export.title: export for export in exports}
+        self._saving.filename = f"{file_stem(findings.study.title) or 'workspace'}{ENDING}"
         self._offer()
         self._dialog.open = True
 
@@ -87,19 +104,19 @@ class ExportDialog(Viewer):
         self._download.button.filename = f"{self._what.value.name}.{chosen}"
 
     def _shown(self) -> Presentation:
-        state = self._state
-        return Presentation(
-            display=state.display,
-            link=state.link,
-            by=state.by,
-            second=state.second,
-            width=self._width.value,
-            dpi=self._dpi.value,
-        )
+        return self._state.presentation(width=self._width.value, dpi=self._dpi.value)
 
     def _prepare(self) -> Callable[[], bytes]:
         export, arguments = self._what.value, (self._state.findings, self._shown(), [self._format.value])
         return lambda: export.content(*arguments)[0]
 
+    def _workspace(self) -> Callable[[], bytes]:
+        return partial(workspace_bytes, self._state.findings, self._shown(), self._state.tab_name)
+
     def __panel__(self) -> mui.Dialog:
         return self._dialog
+
+
+def file_stem(title: str) -> str:
+    """The words of `title`, which every system takes as a file's name."""
+    return "-".join(re.findall(r"\w+", title.lower()))[:60]

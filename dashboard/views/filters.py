@@ -9,7 +9,7 @@ import panel as pn
 import panel_material_ui as mui
 from panel.viewable import Viewer
 
-from dashboard.state import SHARED_SETTINGS, State
+from dashboard.state import MOST_TOP, SHARED_SETTINGS, State
 from dashboard.views.parts import Text, control, several
 from infocore.figures.display import labels
 from infocore.information.catalogue import ESTIMATORS
@@ -48,7 +48,7 @@ class Filters(Viewer):
             self._switch("network", "direct", "Direct links only"),
             _heading("Show"),
             self._shown(mui.Switch(label="Significant only", **_FIELD), "significant_only"),
-            self._shown(mui.IntInput(label="Top links", start=1, end=200, **_FIELD), "top"),
+            self._shown(mui.IntInput(label="Top links", start=1, end=MOST_TOP, **_FIELD), "top"),
             self._link(),
             self._unfold,
             self._method,

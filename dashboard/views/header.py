@@ -1,4 +1,4 @@
-"""The bar at the top: which study is open, and what is being computed."""
+"""The bar at the top: which study is open, what is being computed, and any notice below it."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import panel_material_ui as mui
 from panel.viewable import Viewer
 
 from dashboard.state import State
-from dashboard.views.parts import Text, bar_button, control, follow
+from dashboard.views.parts import Text, bar_button, control, follow, problem
 from infocore.report.markup import tag
 
 
@@ -48,3 +48,20 @@ class Progress(Viewer):
 
     def __panel__(self) -> pn.Row:
         return pn.Row(pn.HSpacer(), self._text.pane, self._stop, sizing_mode="stretch_width", align="center")
+
+
+class Notice(Viewer):
+    """What was left out of an address or a workspace. It goes with the next results."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._text = Text(margin=(6, 2, 0, 2), css_classes=["notice"])
+
+        def update() -> None:
+            self._text.show(problem(state.notice))
+            self._text.pane.visible = bool(state.notice)
+
+        follow(state, "notice", update)
+
+    def __panel__(self) -> pn.pane.HTML:
+        return self._text.pane

@@ -16,6 +16,7 @@ from infocore.errors import InputError
 from infocore.io.recipe import Recipe
 from infocore.report.markup import tag
 from infocore.report.summary import counted
+from infocore.report.workspace import Workspace, open_workspace
 from infocore.runs.options import ChoiceNeeded
 from infocore.study import Study
 from infocore.study.core import MAIN_RUNS
@@ -24,8 +25,9 @@ from infocore.study.inventory import inventory
 _FIELD: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (8, 0), "size": "small"}
 _NONE = "(none)"
 _INTRODUCTION = (
-    "Give one or two runs of a model and any observations, as NetCDF, text, Excel or MATLAB files, or a "
-    "study.toml together with its runs. They are private to this tab, and are deleted when it closes."
+    "Give one or two runs of a model and any observations, as NetCDF, text, Excel or MATLAB files; a "
+    "study.toml together with its runs; or a saved workspace. They are private to this tab, and are deleted "
+    "when it closes."
 )
 
 
@@ -96,9 +98,23 @@ class OpenDialog(Viewer):
         self._refusal, self._arrived = "", False
         if refusal:
             self._status.show(problem(refusal))
+        elif name := self._uploads.workspace:
+            self._reopen(name)
         else:
             kept = {run: name for run, name in self._runs.items() if name in self._uploads.files}
             self._assign(self._uploads.likely_runs(kept))
+
+    def _reopen(self, name: str) -> None:
+        """A workspace leaves nothing to ask. It is read whole, so its file can go."""
+        uploads = self._uploads
+        self._reset()
+
+        def show(saved: Workspace) -> None:
+            self._dialog.open = False
+            self._state.ask(Request.of(f"{saved.study.title or name} (workspace)", saved))
+
+        self._status.show(tag("p", "Reading…", class_="quiet"))
+        self._state.jobs.start("upload", lambda: open_workspace(uploads.files[name], name), show, self._failed)
 
     def _assign(self, runs: dict[str, str]) -> None:
         self._runs, self._answers, self._questions.objects = runs, [], []

@@ -7,6 +7,7 @@ import panel_material_ui as mui
 from panel.viewable import Viewer
 
 from dashboard.state import State
+from dashboard.views.parts import follow
 
 
 class Tabs(Viewer):
@@ -24,11 +25,13 @@ class Tabs(Viewer):
                 "minHeight": "38px",
             },
         )
+        state.tabs = list(views)
         self._tabs.param.watch(lambda _: self._build(), "active")
         self._build()
+        follow(state, "tab_name", lambda: setattr(self._tabs, "active", state.tabs.index(state.tab_name)))
 
     def _build(self) -> None:
-        self._state.tab = self._views[self._tabs.active]
+        self._state.param.update(tab=self._views[self._tabs.active], tab_name=self._state.tabs[self._tabs.active])
         if not (holder := self._holders[self._tabs.active]).objects:
             holder.append(self._views[self._tabs.active](self._state))
 

@@ -3,6 +3,7 @@
 import threading
 from pathlib import Path
 
+import h5py
 import netCDF4
 import xarray as xr
 
@@ -16,6 +17,7 @@ NETCDF_LOCK = threading.RLock()
 
 def read_netcdf(path: Path, reading: Reading) -> xr.Dataset:
     try:
+        _check_self_contained(path, reading.name)
         with NETCDF_LOCK, netCDF4.Dataset(path.absolute()) as file:
             _check_whole(path, file)
             group = _group(file)
@@ -32,6 +34,28 @@ def read_netcdf(path: Path, reading: Reading) -> xr.Dataset:
         raise InputError(
             f"{reading.name} is cut short, damaged or not NetCDF ({cause}). Copy or save it again."
         ) from None
+
+
+def _check_self_contained(path: Path, name: str) -> None:
+    """HDF5 can take values from any path that a file names, and the NetCDF library follows without a word.
+
+    An upload could then show what is on the server, and a report's hash would not cover the data.
+    """
+
+    def reaches_out(member: bytes, link: h5py.h5l.LinkInfo) -> bool | None:
+        if link.type != h5py.h5l.TYPE_HARD:
+            return link.type != h5py.h5l.TYPE_SOFT or None  # None goes on to the next member
+        if not isinstance(found := h5py.h5o.open(file.id, member), h5py.h5d.DatasetID):
+            return None
+        storage = found.get_create_plist()
+        return storage.get_layout() == h5py.h5d.VIRTUAL or storage.get_external_count() > 0 or None
+
+    with path.open("rb") as stream:
+        if stream.read(3) == b"CDF":
+            return
+        with NETCDF_LOCK, h5py.File(stream) as file:
+            if file.id.links.visit(reaches_out, info=True):
+                raise InputError(f"{name} takes values from other files. Make one whole file of it with nccopy.")
 
 
 def _group(file: netCDF4.Dataset) -> netCDF4.Dataset:

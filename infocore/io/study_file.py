@@ -11,6 +11,7 @@ import tomli_w
 
 from infocore.errors import InputError, listing, unknown
 from infocore.io.recipe import Recipe
+from infocore.io.workspace import is_workspace, read_study
 from infocore.runs.options import ReadOptions, Source
 from infocore.settings.base import Settings
 from infocore.settings.missing import MissingSettings
@@ -36,8 +37,8 @@ Locate = Callable[[str, ReadOptions], Source]
 
 
 def open_study(path: str | os.PathLike[str]) -> Study:
-    """The study that a study file describes. A folder stands for the study.toml in it."""
-    return read_recipe(path).build()
+    """The study that a study file describes, or that a workspace holds. A folder stands for its study.toml."""
+    return read_study(path) if is_workspace(path) else read_recipe(path).build()
 
 
 def read_recipe(path: str | os.PathLike[str]) -> Recipe:

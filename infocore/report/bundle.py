@@ -8,18 +8,19 @@ from infocore.errors import InputError
 from infocore.io.atomic import replacing
 from infocore.report.document import document
 from infocore.report.exports import EXPORTS, Presentation
-from infocore.report.findings import Findings, diagnosed
-from infocore.report.methods import STUDY_FILE, study_file
+from infocore.report.findings import Findings, completed
+from infocore.report.methods import STUDY_FILE, WORKSPACE, study_file
+from infocore.report.workspace import workspace_bytes
 from infocore.work import checkpoint
 
-_NAMES = {f"{export.name}.{format}" for export in EXPORTS for format in export.formats}
+_NAMES = {WORKSPACE, *(f"{export.name}.{format}" for export in EXPORTS for format in export.formats)}
 
 
 def write_report(findings: Findings, shown: Presentation, folder: Path) -> None:
     """Every file is made before any is written, so that a failure leaves an earlier report whole."""
     files = _files(findings, shown, folder)
     folder.mkdir(parents=True, exist_ok=True)
-    if (folder / STUDY_FILE).exists():
+    if (folder / STUDY_FILE).exists() or (folder / WORKSPACE).exists():
         # What an earlier report had and this one lacks would pass for this one's.
         for name in _NAMES - files.keys():
             (folder / name).unlink(missing_ok=True)
@@ -31,7 +32,7 @@ def write_report(findings: Findings, shown: Presentation, folder: Path) -> None:
 def report_archive(findings: Findings, shown: Presentation) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in _files(diagnosed(findings), shown, None).items():
+        for name, content in _files(completed(findings), shown, None).items():
             archive.writestr(name, content)
     return buffer.getvalue()
 
@@ -47,6 +48,10 @@ def _files(findings: Findings, shown: Presentation, folder: Path | None) -> dict
                 files.update(zip(names, export.content(findings, shown, export.formats), strict=True))
             except InputError as error:
                 left_out.append(f"“{export.title}” is left out. {error}")
+    try:
+        files[WORKSPACE] = workspace_bytes(findings, shown, results=False)
+    except InputError as error:
+        left_out.append(f"{WORKSPACE} is left out. {error}")
     if findings.study.sources:
         files[STUDY_FILE] = study_file(findings, folder).encode()
     return files | {"report.html": document(findings, shown, files, left_out).encode()}

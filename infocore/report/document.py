@@ -51,7 +51,7 @@ def document(findings: Findings, shown: Presentation, files: Mapping[str, bytes]
         tag("h2", "Methods"),
         tag("p", methods.methods_paragraph(findings)),
         _list(dict.fromkeys(notes)),
-        *_provenance(findings, shown),
+        *_provenance(findings, files),
     ]
     head = tag("head", Html('<meta charset="utf-8">'), tag("title", title), tag("style", _STYLE))
     return "<!doctype html>\n" + tag("html", head, tag("body", Html("\n".join(body))), lang="en")
@@ -93,16 +93,19 @@ def _missing(findings: Findings) -> list[Html]:
     return [tag("h2", "Missing information"), verdicts, tag("p", CAVEATS, class_="quiet")]
 
 
-def _provenance(findings: Findings, shown: Presentation) -> list[Html]:
-    if not findings.study.sources:
-        return []
-    rows = [(run, *known) for run, known in methods.input_hashes(findings).items()]
-    return [
-        tag("h2", "Making it again"),
-        tag("p", f"{methods.STUDY_FILE} holds every setting and names the runs' files. In its folder, run:"),
-        tag("p", tag("code", methods.command(findings, shown))),
-        html_table(pd.DataFrame(rows, columns=["Run", "File", "SHA-256"])),
-    ]
+def _provenance(findings: Findings, files: Mapping[str, bytes]) -> list[Html]:
+    ways = {
+        methods.WORKSPACE: "holds the data as analysed, every setting and the selection. In any folder that has it, "
+        "this computes every table afresh:",
+        methods.STUDY_FILE: "holds every setting and names the original files. Where it finds them, this starts "
+        "from those:",
+    }
+    parts = []
+    for source in (source for source in ways if source in files):
+        parts += [tag("p", f"{source} {ways[source]}"), tag("p", tag("code", methods.command(findings, source)))]
+    if rows := [(run, *known) for run, known in findings.study.inputs().items()]:
+        parts.append(html_table(pd.DataFrame(rows, columns=["Run", "File", "SHA-256"])))
+    return [tag("h2", "Making it again"), *parts] if parts else []
 
 
 def _list(lines: Iterable[str]) -> Html:

@@ -1,7 +1,7 @@
 """A study's results, with the settings that gave them."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import xarray as xr
@@ -14,6 +14,7 @@ from infocore.analyses.scope import Scope
 from infocore.errors import InputError
 from infocore.figures.display import Link, link_table, strength
 from infocore.report.choices import examine, leading_links
+from infocore.report.store import remembered
 from infocore.settings.missing import MissingSettings
 from infocore.settings.network import NetworkSettings
 from infocore.study import Study
@@ -31,7 +32,6 @@ class Findings:
     origins: xr.Dataset | None = None  # where the change starts
     no_origins: str = ""  # why that is not known
     choices: xr.Dataset | None = None  # the sensitivity of the leading links
-    _results: dict[Hashable, xr.Dataset] = field(default_factory=dict, repr=False)
 
     @property
     def paired(self) -> bool:
@@ -48,9 +48,7 @@ class Findings:
 
     def result(self, analysis: Callable[..., xr.Dataset], *arguments: Hashable) -> xr.Dataset:
         """A further network analysis of the study, computed once for a figure, its table and its caption."""
-        if (key := (analysis, arguments)) not in self._results:
-            self._results[key] = analysis(self.study, *arguments, self.network_settings)
-        return self._results[key]
+        return remembered(self.study, analysis, *arguments, self.network_settings)
 
     def other_sources(self, link: Link) -> list[str]:
         """The other analysed sources of the link's target, the strongest first."""
@@ -85,6 +83,17 @@ def has_seasons(study: Study) -> bool:
     return 0 < (cycles(study.time).year or 0) <= study.time.size + 1
 
 
+def completed(findings: Findings) -> Findings:
+    """`findings` with whatever they still lack, as when a page is exported while its work runs or after Stop."""
+    if findings.missing is None:
+        try:
+            scores = remembered(findings.study, missing_information, findings.missing_settings)
+            findings = replace(findings, missing=scores, skipped="")
+        except InputError as error:
+            findings = replace(findings, skipped=str(error))
+    return diagnosed(findings)
+
+
 def diagnosed(findings: Findings) -> Findings:
     """`findings` with where the change starts and what rests on choices, as far as they still lack them."""
     if findings.paired and findings.origins is None:
@@ -101,17 +110,5 @@ def analyse(study: Study, network: NetworkSettings, missing: MissingSettings) ->
     """Every analysis that the study can support."""
     if network.by:
         split(Scope(study, network), network.by, None)  # a split that was asked for and cannot be made is an error
-    comparison = compare_networks(study, network)
-    try:
-        scores, skipped = missing_information(study, missing), ""
-    except InputError as error:
-        scores, skipped = None, str(error)
-    findings = Findings(
-        study=study,
-        network_settings=network,
-        missing_settings=missing,
-        comparison=comparison,
-        missing=scores,
-        skipped=skipped,
-    )
-    return diagnosed(findings)
+    comparison = remembered(study, compare_networks, network)
+    return completed(Findings(study=study, network_settings=network, missing_settings=missing, comparison=comparison))

@@ -1,13 +1,5 @@
-"""HTML in which users' text stays text."""
+"""The markup of the report and the page. It is defined lower down, where a study's display needs it too."""
 
-from html import escape
+from infocore.markup import Html, tag
 
-
-class Html(str):
-    """Markup that we wrote. Any other text is escaped on its way into the page."""
-
-
-def tag(name: str, *children: object, **attributes: object) -> Html:
-    pairs = "".join(f' {key.rstrip("_").replace("_", "-")}="{escape(str(value))}"' for key, value in attributes.items())
-    content = "".join(child if isinstance(child, Html) else escape(str(child)) for child in children)
-    return Html(f"<{name}{pairs}>{content}</{name}>")
+__all__ = ["Html", "tag"]

@@ -1,22 +1,21 @@
 """How the numbers were made: a methods paragraph from the settings used, the inputs, and the command."""
 
 import dataclasses
-import hashlib
 import shlex
 from pathlib import Path
 
 from infocore.analyses.origins import LEAST_SCORE
 from infocore.analyses.scope import DEFAULT_LAGS
 from infocore.errors import listing
-from infocore.figures.display import default_display, link_table
+from infocore.figures.display import link_table
 from infocore.io.recipe import Recipe
 from infocore.io.study_file import study_toml
-from infocore.report.exports import Presentation
+from infocore.io.workspace import ENDING
 from infocore.report.findings import Findings
 from infocore.report.summary import counted
-from infocore.version import __version__
 
 STUDY_FILE = "report.toml"  # not study.toml, which a report in the study's own folder would replace
+WORKSPACE = f"report{ENDING}"
 
 
 def methods_paragraph(findings: Findings) -> str:
@@ -26,7 +25,7 @@ def methods_paragraph(findings: Findings) -> str:
     estimators = listing(sorted(set(links["estimator"]) - {""}))
     lags = ", ".join(map(str, settings.lags or DEFAULT_LAGS))
     sentences = [
-        f"Transfer entropy was estimated with infocore {__version__} along {kind} "
+        f"Transfer entropy was estimated with infocore {comparison.attrs['infocore_version']} along {kind} "
         f"({counted(len(links), 'link')}), with the estimator {estimators} and its bias removed.",
         f"Each link's lag was chosen among {lags} steps, from all runs alike.",
     ]
@@ -84,15 +83,6 @@ def _diagnosis(findings: Findings) -> list[str]:
     return sentences
 
 
-def input_hashes(findings: Findings) -> dict[str, tuple[str, str]]:
-    """For each run that came from a file, the file's name and its SHA-256."""
-    hashes = {}
-    for run, source in findings.study.sources.items():
-        with Path(source.path).open("rb") as file:
-            hashes[run] = source.shown, hashlib.file_digest(file, "sha256").hexdigest()
-    return hashes
-
-
 def study_file(findings: Findings, folder: Path | None) -> str:
     """The study with every setting that was used, to be saved in `folder` or else beside the runs."""
     recipe = Recipe.of(findings.study)
@@ -100,18 +90,9 @@ def study_file(findings: Findings, folder: Path | None) -> str:
     return study_toml(used, folder)
 
 
-def command(findings: Findings, shown: Presentation) -> str:
-    """The command that makes the same numbers again, from the report's folder."""
-    words = ["infocore", "report", STUDY_FILE, "--out", "again"]
-    pair = [findings.study.run_labels[run] for run in ("before", "after")]
-    if pair != ["before", "after"]:
-        words += ["--compare", *pair]
-    usual = default_display(findings.study, findings.comparison)
-    for name in ("quantity", "layout", "top", "focus"):
-        if (value := getattr(shown.display, name)) != getattr(usual, name):
-            words += [f"--{name}", str(value)]
-    if shown.display.significant_only != usual.significant_only:
-        words.append("--significant-only" if shown.display.significant_only else "--all-links")
-    if shown.by not in (None, findings.network_settings.by):
-        words += ["--by", str(shown.by)]
+def command(findings: Findings, source: str) -> str:
+    """The command that makes the report again from `source`, which is one of its own files."""
+    words = ["infocore", "report", source, "--out", "again"]
+    if source == STUDY_FILE and findings.study.pair != ("before", "after"):
+        words += ["--compare", *findings.study.pair]
     return shlex.join(words)

@@ -1,7 +1,10 @@
 """The Study class."""
 
 import copy
+import dataclasses
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import xarray as xr
@@ -19,6 +22,7 @@ from infocore.study.cycles import without_cycles
 from infocore.study.variables import (
     Runs,
     Variable,
+    as_variable,
     check_shared,
     checked_links,
     described_variables,
@@ -68,18 +72,69 @@ class Study:
         self.links = None if links is None else checked_links(links, self.variables)
         self.remove_cycles = names(remove_cycles)
         runs = aligned(runs, self.variables, self.notes)
-        self.runs = {name: self._stamped(without_cycles(run, self.remove_cycles)) for name, run in runs.items()}
-        self.time = next(iter(self.runs.values()))["time"]
-        self.run_labels = {name: name for name in MAIN_RUNS}
-        self._own_runs = self.runs
-        self.calibration = calibration
-        if calibration is not None:
-            timeaxis.in_period(self.time, calibration)
+        self._hold({name: without_cycles(run, self.remove_cycles) for name, run in runs.items()}, calibration)
         self.title = title
         self.description = description
         self.network = network or NetworkSettings()
         self.missing = missing or MissingSettings()
         self.sources = dict(sources or {})
+        self._stamps = {run: _stamp(source) for run, source in self.sources.items()}
+        self._inputs: dict[str, tuple[str, str]] = {}
+
+    @classmethod
+    def restored(cls, runs: Runs, facts: Mapping[str, Any]) -> Self:
+        """The study that had these `runs` and `facts()`. The runs are not read afresh, so no value changes."""
+        study = cls.__new__(cls)
+        study.variables = {name: as_variable(known) for name, known in facts["variables"].items()}
+        _check_aligned(runs, study.variables)
+        study.forcings = tuple(resolved(name, list(study.variables), "forcings") for name in facts["forcings"])
+        study.links = None if facts["links"] is None else checked_links(facts["links"], study.variables)
+        study.remove_cycles = names(facts["remove_cycles"])
+        study._hold(runs, facts["calibration"])
+        study.title, study.description = str(facts["title"]), str(facts["description"])
+        study.notes = list(map(str, facts["notes"]))
+        study.left_out = {run: dict(lost) for run, lost in facts["left_out"].items()}
+        study.network = NetworkSettings().updated(facts["network"])
+        study.missing = MissingSettings().updated(facts["missing"])
+        study.sources = {}
+        study._inputs = {run: (str(known["file"]), str(known["sha256"])) for run, known in facts["inputs"].items()}
+        return study
+
+    def facts(self) -> dict[str, Any]:
+        """All but the runs, as JSON can hold it."""
+        plain = ("title", "description", "forcings", "links", "calibration", "remove_cycles", "notes", "left_out")
+        return {name: getattr(self, name) for name in plain} | {
+            "variables": {name: dataclasses.asdict(known) for name, known in self.variables.items()},
+            "network": self.network.plain(),
+            "missing": self.missing.plain(),
+            "inputs": {run: {"file": file, "sha256": digest} for run, (file, digest) in self.inputs().items()},
+        }
+
+    def inputs(self) -> dict[str, tuple[str, str]]:
+        """For each run that came from a file, the file's name and its SHA-256."""
+        for run, source in self.sources.items():
+            if run not in self._inputs:
+                self._inputs[run] = source.shown, _digest(source, self._stamps[run])
+        return self._inputs
+
+    def _hold(self, runs: Runs, calibration: str | None) -> None:
+        self.runs = {name: self._stamped(run) for name, run in runs.items()}
+        self.time = next(iter(self.runs.values()))["time"]
+        self.run_labels = {name: name for name in MAIN_RUNS}
+        self._whole: Self | None = None
+        self.calibration = calibration
+        if calibration is not None:
+            timeaxis.in_period(self.time, calibration)
+
+    @property
+    def whole(self) -> Self:
+        """The study as it was made, before any `comparing`."""
+        return self._whole or self
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        """The runs of the `whole` study that are in the places of before and after."""
+        return self.run_labels["before"], self.run_labels["after"]
 
     @property
     def before(self) -> xr.Dataset | None:
@@ -95,16 +150,18 @@ class Study:
 
     def comparing(self, before: str, after: str) -> Self:
         """This study with two of its runs, named as when it was made, in the places of before and after."""
+        own = self.whole.runs
         for name in (before, after):
-            if name not in self._own_runs:
-                raise unknown("run", name, self._own_runs)
+            if name not in own:
+                raise unknown("run", name, own)
         study = copy.copy(self)
+        study._whole = self.whole
         rest = {
             name: run
-            for name, run in self._own_runs.items()
+            for name, run in own.items()
             if name == "observed" or name not in ("before", "after", before, after)
         }
-        study.runs = {"before": self._own_runs[before], "after": self._own_runs[after], **rest}
+        study.runs = {"before": own[before], "after": own[after], **rest}
         study.run_labels = {"before": before, "after": after, "observed": "observed"}
         return study
 
@@ -114,6 +171,11 @@ class Study:
             f"<Study of {listing(self.runs)}: {index.size:,} steps from {index[0]} to {index[-1]}; "
             f"variables {listing(self.variables)}; forcings {listing(self.forcings) or 'none'}>"
         )
+
+    def _repr_html_(self) -> str:
+        from infocore.study.display import study_html
+
+        return study_html(self)
 
     def _stamped(self, run: xr.Dataset) -> xr.Dataset:
         """`run` with what the study knows in its attributes, so that another study of it knows the same."""
@@ -137,3 +199,33 @@ def _runs(main: Mapping[str, RunLike | None], others: Mapping[str, RunLike]) -> 
     if not runs.keys() & main.keys():
         raise InputError("A study needs a run. Give at least one of before, after and observed.")
     return runs
+
+
+def _check_aligned(runs: Runs, variables: Mapping[str, Variable]) -> None:
+    indexes = [run.indexes["time"] for run in runs.values()]
+    series = [variable for run in runs.values() for variable in run.data_vars.values()]
+    if not (
+        runs.keys() & set(MAIN_RUNS)
+        and all(index.equals(indexes[0]) for index in indexes)
+        and indexes[0].is_monotonic_increasing
+        and all(variable.dims == ("time",) and variable.dtype == float for variable in series)
+        and set(names_in(*runs.values())) == variables.keys()
+    ):
+        raise ValueError("its runs are not series of its variables on one time axis")
+
+
+def _stamp(source: Source) -> tuple[int, int] | None:
+    """What tells whether a file has changed."""
+    try:
+        status = Path(source.path).expanduser().stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def _digest(source: Source, stamp: tuple[int, int] | None) -> str:
+    """The hash of a file that is no longer the one that was read would vouch for the wrong data."""
+    if stamp is None or _stamp(source) != stamp:
+        return "unknown: the file was changed or removed after it was read"
+    with Path(source.path).expanduser().open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+import zipfile
 
 import networkx as nx
 import numpy as np
@@ -15,7 +16,11 @@ from click.testing import CliRunner
 
 import infocore as ic
 from infocore.cli.main import main
+from infocore.io.files import study_from_files
 from infocore.io.tables import table_csv
+from infocore.report.bundle import report_archive
+from infocore.report.findings import analyse
+from infocore.report.view import presentation
 from tests.report.runs import AWKWARD, run, write_pair
 
 
@@ -58,12 +63,46 @@ def test_the_page_is_offline_and_names_its_settings_and_inputs(report):
     assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
 
 
-def test_the_reports_own_command_makes_the_same_files(report, monkeypatch):
-    command = re.search("<code>infocore (.*?)</code>", (report / "report.html").read_text("utf-8"))[1]
+def commands(folder):
+    found = re.findall("<code>infocore (.*?)</code>", (folder / "report.html").read_text("utf-8"))
+    return [shlex.split(html.unescape(command)) for command in found]
+
+
+def assert_made_again(folder):
+    made = {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix in (".csv", ".graphml", ".svg")}
+    assert {"links.csv", "when.csv", "network.svg"} <= made.keys()
+    assert [name for name, content in made.items() if (folder / "again" / name).read_bytes() != content] == []
+
+
+def test_the_original_files_give_the_same_report_again(report, monkeypatch):
     monkeypatch.chdir(report)
-    assert infocore(*shlex.split(html.unescape(command))).exit_code == 0
-    for name in ("links.csv", "missing.csv", "network.svg"):
-        assert (report / "again" / name).read_bytes() == (report / name).read_bytes()
+    assert infocore(*commands(report)[1], "--top", 1).exit_code == 0
+    assert_made_again(report)
+
+
+def test_a_pages_report_is_made_again_elsewhere_once_its_uploads_have_gone(tmp_path, monkeypatch):
+    files = write_pair(tmp_path, names=AWKWARD)
+    study = study_from_files(*files, forcings=AWKWARD[:1]).comparing("after", "before")
+    digest = hashlib.sha256(files[0].read_bytes()).hexdigest()
+    findings = analyse(study, ic.NetworkSettings(lags=[1], season="oct-mar", examined=1), ic.MissingSettings())
+    view = {"link": AWKWARD[1:3], "split": "window", "top": 3, "positions": {AWKWARD[1]: (30, 200)}, "dpi": 50}
+    shown, problems = presentation(findings, view)
+    assert not problems
+    zipfile.ZipFile(io.BytesIO(report_archive(findings, shown))).extractall(folder := tmp_path / "elsewhere")
+    for file in files:
+        file.unlink()
+    monkeypatch.chdir(folder)
+    assert infocore(*commands(folder)[0]).exit_code == 0
+    assert_made_again(folder)
+    assert digest in (folder / "again/report.html").read_text("utf-8")
+
+
+def test_a_file_that_changed_after_it_was_read_gets_no_hash(tmp_path):
+    before, after = write_pair(tmp_path)
+    study = study_from_files(before, after)
+    run(0.5, steps=800).to_csv(after)
+    assert study.inputs()["before"][1] == hashlib.sha256(before.read_bytes()).hexdigest()
+    assert "changed" in study.inputs()["after"][1]
 
 
 def test_without_observations_it_says_what_it_skipped_and_awkward_names_stay_text(tmp_path):
@@ -87,6 +126,7 @@ def test_without_observations_it_says_what_it_skipped_and_awkward_names_stay_tex
         (["--missing-estimator", "ksq"], "Did you mean 'ksg'"),
         (["--layout", "spiral"], "no layout 'spiral'"),
         (["--quantity", "observed"], "no quantity in this study"),
+        (["--link", "flow", "rain"], "flow -> rain is not among those analysed"),
         (["--period", "2001-01-01:2001-01-09"], "only 9 steps"),
     ],
 )
