@@ -1,8 +1,8 @@
 """Trials of the missing-information analyses against planted truths, and their timing.
 
-python benchmarks/missing.py verdicts | rules | priors   [--trials N] [--seed N]
-python benchmarks/missing.py rank [STUDY ...]
-python benchmarks/missing.py timing
+python -m benchmarks.missing verdicts | rules | priors   [--trials N] [--seed N]
+python -m benchmarks.missing rank [STUDY ...]
+python -m benchmarks.missing timing
 """
 
 import argparse
