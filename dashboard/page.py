@@ -18,6 +18,7 @@ from dashboard.views.header import Notice, Progress, StudyPicker
 from dashboard.views.links import LinkTable
 from dashboard.views.network import NetworkView
 from dashboard.views.opening import OpenDialog
+from dashboard.views.series import SeriesView
 from dashboard.views.summary import Summary
 from dashboard.views.tabs import Tabs
 from infocore.figures.palette import DARK, LIGHT, Theme
@@ -25,7 +26,8 @@ from infocore.report.workspace import Workspace
 from infocore.study import Study
 
 # A further tab is a Viewer that takes the state. It is built when it is first opened.
-TABS = {"Ranked links": LinkTable, **diagnosis.TABS, **information.TABS, **identification.TABS, "Data": DataView}
+TABS: dict[str, type] = {"Ranked links": LinkTable, "Series": SeriesView, **diagnosis.TABS, **information.TABS}
+TABS |= {"Data": DataView, **identification.TABS}
 
 _HEIGHT = "max(calc(100vh - 310px), 450px)"  # of the network; a large one gets more
 _BAR = "#16324A"

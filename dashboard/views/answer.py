@@ -1,6 +1,6 @@
 """A part of a tab that shows the result of an analysis, worked out in the background while the tab is open."""
 
-import base64
+import re
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
@@ -9,11 +9,16 @@ from matplotlib.figure import Figure
 from panel.viewable import Viewer
 
 from dashboard.state import State
-from dashboard.views.parts import Text, follow
+from dashboard.views.parts import Text, follow, quiet
 from infocore.figures.export import figure_bytes
+from infocore.figures.palette import LIGHT
 from infocore.report.markup import Html, tag
 
 NO_LINK = "Select a link: click an arrow, or a row of the table."
+_PIXELS_PER_INCH = 108
+_STYLE = re.compile(r'<[^<>]* style="[^"<>]*"')  # only within a tag, never in users' text
+_COLOUR = re.compile("#[0-9a-f]{6}")
+_THEMED = {getattr(LIGHT, name): f"var(--{name})" for name in ("paper", "ink", "muted", "quiet", "grid")}
 
 
 class Question(NamedTuple):
@@ -69,7 +74,7 @@ class Answer(Viewer):
         )
 
     def _say(self, sentence: str) -> None:
-        self._text.show(tag("p", sentence, class_="quiet"))
+        self._text.show(quiet(sentence))
         if self._show:
             self._show(None)
 
@@ -83,6 +88,20 @@ class Answer(Viewer):
 
 
 def picture(figure: Figure, description: str) -> Html:
-    """A figure for the page, just as it would be exported."""
-    source = f"data:image/svg+xml;base64,{base64.b64encode(figure_bytes(figure, 'svg')).decode()}"
-    return Html(tag("img", src=source, alt=description, class_="picture").removesuffix("</img>"))
+    """A figure for the page, as it would be exported but in the page's font and theme.
+
+    All figures are drawn to one scale, so that their text has one size.
+    """
+    svg = figure_bytes(figure, "svg").decode()
+    svg = _STYLE.sub(lambda style: _COLOUR.sub(_themed, style[0]), svg[svg.index("<svg") :])
+    return tag(
+        "div", Html(svg), class_="picture", role="img", aria_label=description, style=f"max-width: {pixels(figure)}"
+    )
+
+
+def pixels(figure: Figure) -> str:
+    return f"{figure.get_figwidth() * _PIXELS_PER_INCH:.0f}px"
+
+
+def _themed(colour: re.Match[str]) -> str:
+    return _THEMED.get(colour[0].upper(), colour[0])

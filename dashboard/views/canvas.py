@@ -1,6 +1,7 @@
 """The network's geometry on a Bokeh canvas. Every change is an update of a data source in place."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,10 @@ from bokeh.models import HoverTool, Range1d
 from dashboard.views.parts import FONT as FAMILY
 from dashboard.views.plots import Repaint, bare_figure, empty_source
 from infocore.figures.network.diagram import BADGE, Diagram
+from infocore.figures.network.marks import Mark, Scale
 from infocore.figures.network.matrix import Matrix
 from infocore.figures.network.nodes import FONT, RING, Points, fill_of
+from infocore.figures.network.scene import Scene
 from infocore.figures.palette import Theme, readable_on
 
 _LARGEST = 1.2
@@ -21,14 +24,24 @@ _COLUMNS = {
     "strokes": ("xs", "ys", "colour", "width", "dashes"),
     "heads": ("xs", "ys", "fill", "edge", "width"),
     "shapes": ("xs", "ys", "fill", "edge", "width", "tip"),
-    "texts": ("x", "y", "text", "colour", "size", "align", "angle"),
+    "texts": ("x", "y", "text", "colour", "size", "align", "angle", "style"),
     "ghost": ("xs", "ys"),
 }
 Row = dict[str, Any]
+Rows = dict[str, list[Row]]
+_DISC = BADGE * np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
 
 
 def _path(points: Points, **rest: Any) -> Row:
-    return {"xs": points[:, 0].astype("f4"), "ys": points[:, 1].astype("f4"), **rest}
+    return {"points": points, **rest}
+
+
+def _placed(row: Row, shift: Points) -> Row:
+    """A path goes as lists of short numbers: an array of its own would be a message of its own."""
+    if "points" not in row:
+        return row | {"x": row["x"] + shift[0], "y": row["y"] + shift[1]}
+    xs, ys = (row["points"] + shift).round(1).T.tolist()
+    return row | {"xs": xs, "ys": ys}
 
 
 class Canvas:
@@ -50,6 +63,7 @@ class Canvas:
         plot.patches("xs", "ys", source=source["heads"], **filled)
         shapes = plot.patches("xs", "ys", source=source["shapes"], **filled)
         font: Row = {"text_font": {"value": FAMILY}, "text_font_size": "size", "text_line_height": 1.1}
+        font["text_font_style"] = "style"
         place: Row = {"text_align": "align", "text_baseline": "middle", "angle": "angle"}
         plot.text("x", "y", "text", text_color="colour", source=source["texts"], **font, **place)
         self._ghost = plot.patches("xs", "ys", fill_alpha=0.2, line_dash="dashed", source=source["ghost"])
@@ -67,16 +81,25 @@ class Canvas:
         self._repaint.set(self.plot.x_range, start=left, end=right)
         self._repaint.set(self.plot.y_range, start=bottom, end=top)
 
-    def draw(self, geometry: Diagram | Matrix, theme: Theme, tips: dict[Any, str]) -> None:
-        """`tips` has the tooltip of each link and of each variable."""
-        rows: dict[str, list[Row]] = {name: [] for name in ("links", "strokes", "heads", "shapes", "texts")}
-        if isinstance(geometry, Matrix):
-            self._add_matrix(rows, geometry, theme, tips)
-        else:
-            self._add_arrows(rows, geometry, theme, tips)
-            self._add_nodes(rows, geometry, theme, tips)
-        for name, content in rows.items():
-            self._set(name, content)
+    def draw(
+        self, scene: Scene, theme: Theme, node_tips: dict[str, str], link_tip: Callable[[Mark, Scale], str]
+    ) -> None:
+        placed: Rows = {name: [] for name in ("links", "strokes", "heads", "shapes", "texts")}
+        for panel in scene.panels:
+            rows: Rows = {name: [] for name in placed}
+            tips = {mark.link: link_tip(mark, panel.geometry.scale) for mark in panel.geometry.marks}
+            if isinstance(panel.geometry, Matrix):
+                self._add_matrix(rows, panel.geometry, theme, tips)
+            else:
+                self._add_arrows(rows, panel.geometry, theme, tips)
+                self._add_nodes(rows, panel.geometry, theme, node_tips)
+            for name, content in rows.items():
+                placed[name] += [_placed(row, panel.shift) for row in content]
+            if panel.title:
+                heading = {"size": "12px", "style": "bold"}
+                placed["texts"].append(self._text(*panel.title_at, panel.title, theme.ink, "left") | heading)
+        for name, content in placed.items():
+            self._repaint.rows(self._sources[name], content)
         accented: list[Any] = [self._halo.glyph, self._links.hover_glyph, self._ghost.glyph]
         for glyph in accented:
             self._repaint.set(glyph, line_color=theme.accent)
@@ -89,7 +112,7 @@ class Canvas:
         self._set("ghost", [] if outline is None else [_path(outline)])
 
     def _set(self, name: str, rows: list[Row]) -> None:
-        self._repaint.rows(self._sources[name], rows)
+        self._repaint.rows(self._sources[name], [_placed(row, np.zeros(2)) for row in rows])
 
     def _text(self, x: float, y: float, text: str, colour: str, align: str = "center", angle: float = 0) -> Row:
         size = f"{FONT * _TEXT * self.zoom:.1f}px"
@@ -100,12 +123,12 @@ class Canvas:
             "colour": colour,
             "size": size,
             "align": align,
-            "angle": np.radians(angle),
+            "style": "normal",
+            "angle": math.radians(angle),
         }
 
-    def _add_arrows(self, rows: dict[str, list[Row]], diagram: Diagram, theme: Theme, tips: dict[Any, str]) -> None:
-        angles = np.linspace(0, 2 * np.pi, 20)
-        disc, badges = BADGE * np.c_[np.cos(angles), np.sin(angles)], []
+    def _add_arrows(self, rows: Rows, diagram: Diagram, theme: Theme, tips: dict[Any, str]) -> None:
+        badges = []
         for arrow in diagram.arrows:
             mark, colour = arrow.mark, diagram.scale.colour(arrow.mark, theme)
             (source, target), width = mark.link, mark.width * self.zoom
@@ -113,11 +136,11 @@ class Canvas:
             rows["strokes"].append(_path(arrow.shaft, colour=colour, width=width, dashes=[4, 3] if mark.dashed else []))
             rows["heads"].append(_path(arrow.head, fill=colour, edge=colour, width=0))
             if arrow.badge is not None:
-                badges.append(_path(arrow.badge + disc, fill=theme.paper, edge=colour, width=1.2))
+                badges.append(_path(arrow.badge + _DISC, fill=theme.paper, edge=colour, width=1.2))
                 rows["texts"].append(self._text(arrow.badge[0], arrow.badge[1] + 0.6, mark.sign, theme.ink))
         rows["heads"] += badges
 
-    def _add_nodes(self, rows: dict[str, list[Row]], diagram: Diagram, theme: Theme, tips: dict[Any, str]) -> None:
+    def _add_nodes(self, rows: Rows, diagram: Diagram, theme: Theme, tips: dict[Any, str]) -> None:
         for node in diagram.nodes:
             if node.ringed:
                 rows["heads"].append(
@@ -127,7 +150,7 @@ class Canvas:
             rows["shapes"].append(_path(node.outline(), fill=fill, edge=edge, width=1, tip=tips[node.name]))
             rows["texts"].append(self._text(node.x, node.y + 0.6, node.text, theme.quiet if node.faded else theme.ink))
 
-    def _add_matrix(self, rows: dict[str, list[Row]], matrix: Matrix, theme: Theme, tips: dict[Any, str]) -> None:
+    def _add_matrix(self, rows: Rows, matrix: Matrix, theme: Theme, tips: dict[Any, str]) -> None:
         rows["strokes"] += [_path(line, colour=theme.grid, width=0.8, dashes=[]) for line in matrix.grid]
         for cell in matrix.cells:
             fill = matrix.fill(cell, theme)

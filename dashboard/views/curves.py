@@ -8,6 +8,7 @@ import numpy as np
 import panel as pn
 from bokeh.models import BasicTicker, FixedTicker, HoverTool, NumeralTickFormatter
 from bokeh.models.annotations.geometry import Span
+from bokeh.plotting import figure
 from bokeh.themes import Theme as BokehTheme
 from numpy.typing import NDArray
 
@@ -66,16 +67,11 @@ class CurvePlot:
         plot.yaxis.axis_label = y_title
         plot.yaxis.ticker = BasicTicker(desired_num_ticks=4)
         plot.xgrid.visible = False
-        for axis in plot.axis:
-            axis.update(**_AXIS)
         self._repaint = Repaint(plot)
         self.pane = pn.pane.Bokeh(plot, sizing_mode="stretch_both", min_height=110, margin=0)
 
     def set_theme(self, theme: Theme) -> None:
-        for axis in self._plot.axis:
-            axis.update(axis_line_color=theme.quiet, major_tick_line_color=theme.quiet)
-            axis.update(axis_label_text_color=theme.muted, major_label_text_color=theme.muted)
-        self._plot.ygrid.update(grid_line_color=theme.grid, grid_line_alpha=0.7)
+        theme_axes(self._plot, theme)
         self._zero.line_color = theme.quiet
 
     def show(self, x: NDArray[np.float64], x_title: str, curves: Sequence[Curve]) -> None:
@@ -90,6 +86,13 @@ class CurvePlot:
     def clear(self) -> None:
         for source in (self._lines, self._points):
             self._repaint.rows(source, [])
+
+
+def theme_axes(plot: figure, theme: Theme) -> None:
+    for axis in plot.axis:
+        axis.update(**_AXIS, axis_line_color=theme.quiet, major_tick_line_color=theme.quiet)
+        axis.update(axis_label_text_color=theme.muted, major_label_text_color=theme.muted)
+    plot.grid.update(grid_line_color=theme.grid, grid_line_alpha=0.7)
 
 
 def plain_text(title: str) -> str:

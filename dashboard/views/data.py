@@ -12,7 +12,7 @@ from panel.viewable import Viewer
 from dashboard.corrections import NO_ROLE, corrected, links_text
 from dashboard.state import Request, State
 from dashboard.views.export import Download
-from dashboard.views.parts import Text, fill, follow, table
+from dashboard.views.parts import Text, column_title, fill, follow, table
 from infocore.errors import InputError
 from infocore.io.recipe import Recipe
 from infocore.io.study_file import study_toml
@@ -27,12 +27,12 @@ _TITLES = {
     "label": "Label",
     "role": "Role",
     "units": "Units",
-    "gaps": "Gaps",
+    "gaps": "Gaps (steps)",
     "range": "Range",
-    "sparkline": "Through time",
+    "sparkline": "Through time (means)",
     "remark": "Remark",
 }
-_WIDTHS = {"name": "14%", "label": "14%", "gaps": "6%", "range": "14%", "sparkline": 200, "remark": "12%"}
+_WIDTHS = {"name": "14%", "label": "14%", "gaps": "7%", "range": "14%", "sparkline": 200, "remark": "12%"}
 _EDITORS = dict.fromkeys(_TITLES) | {name: {"type": "input"} for name in ("name", "label")}
 _EDITORS["role"] = {"type": "list", "values": [NO_ROLE, *ROLES]}
 _HOW = "Click a name, a label or a role to correct it. Variables with the same name are compared across runs."
@@ -75,7 +75,12 @@ class DataView(Viewer):
         rows["range"] = [f"{entry.least:.4g} to {entry.most:.4g}" for entry in found.entries]
         rows["role"] = rows["role"].replace("", NO_ROLE)
         self._read = rows[list(_TITLES)]
-        fill(self._table, self._read.copy(), _TITLES, editors=_EDITORS)
+        fill(
+            self._table,
+            self._read.copy(),
+            {name: column_title(title) for name, title in _TITLES.items()},
+            editors=_EDITORS,
+        )
         self._extent.show(tag("p", f"{self._study.description} {found.period}."), tag("p", _HOW, class_="quiet"))
         left_out = [f"{run}: {name}: {reason}" for run, name, reason in found.left_out]
         analysed = self._state.findings.comparison.attrs.get("notes", "").splitlines()

@@ -8,20 +8,15 @@ from panel.viewable import Viewer
 from dashboard.state import Curves, State
 from dashboard.views.curves import Curve, CurvePlot, dash_pattern
 from dashboard.views.legend import legend, line_item
-from dashboard.views.parts import Text, card, follow
-from infocore.analyses.missing_words import CAVEATS
+from dashboard.views.parts import Text, card, follow, heading, quiet
 from infocore.figures.diagnosis import axis_title, rule_band
-from infocore.figures.display import link_name
+from infocore.figures.display import link_name, shortened
 from infocore.figures.lags import chance_level, lag_axis
 from infocore.figures.palette import RUN_COLOURS, RUN_DASHES
 from infocore.report.diagnosis import rule_sentence
-from infocore.report.markup import tag
 from infocore.report.summary import budget_sentence, link_sentence
 
-_TRANSFER = "Transfer entropy: what the source tells about the target, beyond the target's own past."
-_RULE = "How the variable follows the input with which the two runs differ most."
-_MEANING = "What a regression on the forcings knows about the observations, and the model does not."
-_MISSING = f"{_MEANING} {CAVEATS}"
+_UNSCORED = "It says whether the model could do better with the same data."
 
 
 class _Evidence(Viewer):
@@ -35,10 +30,9 @@ class _Evidence(Viewer):
         self._card = card(self._words.pane, plot.pane)
         follow(state, "theme", lambda: plot.set_theme(state.theme))
 
-    def _say(self, title: str, kind: str, meaning: str, sentence: str, curves: list[Curve]) -> None:
+    def _say(self, title: str, kind: str, sentence: str, curves: list[Curve]) -> None:
         key = (line_item(curve.name, curve.colour, 2, tuple(dash_pattern(curve.dashes))) for curve in curves)
-        heading = tag("h2", title, tag("span", f" {kind}"), title=f"{title}. {meaning}")
-        self._words.show(heading, tag("p", sentence, class_="quiet", style="margin-bottom: 3px"), legend(*key))
+        self._words.show(heading(title, kind), quiet(sentence), legend(*key))
 
     def _run_curves(self, values: xr.Dataset, quantity: str) -> list[Curve]:
         rows = {run: values.sel(run=run) for run in RUN_COLOURS if run in values["run"]}
@@ -60,14 +54,14 @@ class _Evidence(Viewer):
 
 class LinkEvidence(_Evidence):
     def __init__(self, state: State) -> None:
-        super().__init__(state, CurvePlot("lags", "Nats"), "link-evidence")
+        super().__init__(state, CurvePlot("lags", "Transfer (nats)"), "link-evidence")
         follow(state, "findings lags", self._update)
 
     def _update(self) -> None:
         """The words and the curves change together, so that they never speak of different links."""
         lags = self._state.lags or Curves(self._state.link)
         if lags.subject is None:
-            self._say("No link is selected", "", _TRANSFER, "Click an arrow, or a row of the table.", [])
+            self._say("No link is selected", "", "Click an arrow, or a row of the table.", [])
             self._plot.clear()
             return
         comparison, curves = self._state.findings.comparison, []
@@ -79,12 +73,12 @@ class LinkEvidence(_Evidence):
                 curves.append(Curve(name="chance", colour=self._state.theme.muted, y=chance))
             self._plot.show(*lag_axis(lags.values, comparison.attrs.get("step_seconds")), curves)
         sentence = lags.problem or link_sentence(comparison, lags.subject)
-        self._say(link_name(comparison, lags.subject), "transfer entropy", _TRANSFER, sentence, curves)
+        self._say(link_name(comparison, lags.subject), "transfer entropy", sentence, curves)
 
 
 class MissingEvidence(_Evidence):
     def __init__(self, state: State) -> None:
-        super().__init__(state, CurvePlot("training", "Nats", log=True), "missing-evidence")
+        super().__init__(state, CurvePlot("training", "Missing (nats)", log=True), "missing-evidence")
         follow(state, "findings training", self._update)
         follow(state, "rule", lambda: setattr(self._card, "visible", state.rule is None))
 
@@ -100,14 +94,13 @@ class MissingEvidence(_Evidence):
             self._say(
                 "Missing information",
                 "not scored" if findings.skipped else "",
-                _MISSING,
-                _MEANING if findings.skipped else "Fitting the benchmark…",
+                f"{_UNSCORED} {findings.skipped}" if findings.skipped else "Fitting the benchmark…",
                 [],
             )
         else:
             sentence = f"{budget_sentence(findings, training.subject)} {training.problem}"
             label = findings.study.variables[training.subject].label
-            self._say(label, "missing information", _MISSING, sentence, curves)
+            self._say(label, "missing information", sentence, curves)
 
 
 class RuleEvidence(_Evidence):
@@ -133,6 +126,6 @@ class RuleEvidence(_Evidence):
                 for run, y, band in (("before", before, (before, before)), ("after", after, rule_band(rule.values)))
             ]
             self._plot.set_y_title(variable.units or "Value")
-            self._plot.show(rule.values["input"].values, axis_title(rule.values["input"]), curves)
+            self._plot.show(rule.values["input"].values, shortened(axis_title(rule.values["input"]), 56), curves)
         sentence = rule.problem or ("Working…" if rule.values is None else rule_sentence(rule.values))
-        self._say(variable.label, "its rule changed", _RULE, sentence, curves)
+        self._say(variable.label, "its rule changed", sentence, curves)

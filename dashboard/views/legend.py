@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from infocore.figures.network.legend import Entry
+from infocore.figures.network.legend import Entry, legend_entries
 from infocore.figures.network.marks import Scale
 from infocore.figures.network.nodes import ROLES, fill_of, outline
+from infocore.figures.network.scene import Scene
 from infocore.figures.palette import Theme
 from infocore.report.markup import Html, tag
+from infocore.report.terms import term
 
 
 def legend(*items: Html) -> Html:
@@ -18,10 +20,14 @@ def line_item(text: str, colour: str, width: float = 2, dashes: tuple[int, ...] 
     return _item(text, 20, tag("path", d="M-10 0H10", stroke=colour, stroke_width=width, stroke_dasharray=pattern))
 
 
-def network_legend(entries: list[Entry], scale: Scale, theme: Theme, zoom: float) -> Html:
+def network_legend(scene: Scene, theme: Theme, zoom: float) -> Html:
+    entries = (_entry(entry, scene.scales[0], theme, zoom) for entry in legend_entries(scene))
+    return legend(*(_bar(scale, theme) for scale in scene.scales), *entries)
+
+
+def _bar(scale: Scale, theme: Theme) -> Html:
     ramp = tag("i", class_="ramp", style=f"background: linear-gradient(90deg, {', '.join(scale.ramp(theme))})")
-    bar = tag("span", scale.title, tag("span", "0", style="margin-left: 4px"), ramp, f"{scale.ticks[-1]:g}")
-    return legend(bar, *(_entry(entry, scale, theme, zoom) for entry in entries))
+    return tag("span", scale.title, tag("span", "0", style="margin-left: 4px"), ramp, f"{scale.ticks[-1]:g}")
 
 
 def _entry(entry: Entry, scale: Scale, theme: Theme, zoom: float) -> Html:
@@ -45,4 +51,4 @@ def _shape(points: np.ndarray, fill: str, edge: str, width: float = 0.9) -> Html
 
 
 def _item(text: str, width: int, *drawing: Html) -> Html:
-    return tag("span", tag("svg", *drawing, width=width, height=12, viewBox=f"{-width / 2} -6 {width} 12"), text)
+    return tag("span", tag("svg", *drawing, width=width, height=12, viewBox=f"{-width / 2} -6 {width} 12"), term(text))

@@ -1,28 +1,41 @@
-"""The shown links as a ranked table. A click on a row selects its link."""
+"""The shown links as a ranked table. A click on a row, or the arrow keys, select a link."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import panel as pn
+import panel_material_ui as mui
 from panel.viewable import Viewer
 
 from dashboard.state import State
-from dashboard.views.parts import Drawn, fill, follow, table
-from infocore.figures.display import Link
-from infocore.report.summary import column_titles, readable_links
+from dashboard.views.keys import RowKeys
+from dashboard.views.parts import Drawn, Text, column_title, fill, follow, quiet, table
+from infocore.figures.display import Link, link_table, ranked
+from infocore.report.summary import column_titles, counted, readable_links
+from infocore.report.terms import meaning
 
 _PADDING, _LONGEST_LINK = 4, 48  # in letters
+_HOW = "Click a row, or press Tab to reach the table and then ↑ and ↓, to select a link."
+_WORDED = ("finding", "stated", "verdict")
 _NUMBER = {"type": "money", "precision": 3, "thousand": False, "negativeSign": "−"}
 
 
 def _widths(rows: pd.DataFrame, titles: dict[str, str], numbers: list[str]) -> dict[str, str]:
     """Each column's share of the table follows its longest text. The link takes what is left."""
     letters = {
-        column: _PADDING + max([len(titles[column]) + 1, *([6] if column in numbers else rows[column].map(len))])
+        column: _PADDING
+        + max([*map(len, titles[column].split(" (")), *([6] if column in numbers else rows[column].map(len))])
         for column in map(str, rows)
     }
     letters["link"] = min(letters["link"], _LONGEST_LINK)
     return {column: f"{100 * letters[column] / sum(letters.values()):.1f}%" for column in list(letters)[1:]}
+
+
+def _terms(rows: pd.DataFrame) -> str:
+    cells = (cell for column in _WORDED if column in rows for cell in rows[column].unique())
+    return ", ".join(sorted({word for cell in cells for word in re.split(", | → ", cell) if meaning(word)}))
 
 
 class LinkTable(Viewer):
@@ -30,31 +43,41 @@ class LinkTable(Viewer):
         super().__init__()
         self._state = state
         self._links: list[Link] = []
-        self._drawn = Drawn()
-        self._table = table(
-            disabled=True,
-            selectable=1,
-            max_height=420,
-        )
+        self._drawn, self._filters = Drawn(), state.display
+        self._table = table(disabled=True, selectable=1, max_height=420, css_classes=["link-table"])
         self._table.on_click(self._clicked)
-        follow(state, "findings display", self._update)
+        self._keys = RowKeys(child=self._table, sizing_mode="stretch_width", margin=0)
+        self._keys.step = self._step
+        self._all = mui.Switch(size="small", margin=(0, 0, 0, 10), visible=False)
+        self._all.param.watch(lambda _: self._update(), "value")
+        self._note = Text(align="center", margin=(6, 0))
+        follow(state, "findings display tab", self._update)
         follow(state, "link", self._mark)
 
     def _update(self) -> None:
-        findings, links = self._state.findings, self._state.shown_links()
-        if not self._drawn.differs(links, findings.choices):
+        state, findings, earlier = self._state, self._state.findings, self._filters
+        if state.tab is not LinkTable or findings is None:
             return
+        self._filters = replace(state.display, positions={}, series=None, span=None)
+        if not self._drawn.differs(findings.comparison, findings.choices, self._all.value) and earlier == self._filters:
+            return
+        links, total = state.shown_links(), int(findings.comparison["analysed"].values.sum())
+        self._all.param.update(label=f"List all {counted(total, 'link')}", visible=len(links) < total)
+        if self._all.value:
+            links = ranked(link_table(findings.comparison), state.display.quantity)
         self._links = list(zip(links["source"], links["target"], strict=True))
         rows = readable_links(findings, links)
         titles = column_titles(findings)
         numbers = list(rows.select_dtypes("number"))
         widths = _widths(rows, titles, numbers)
+        terms = _terms(rows)
+        self._note.show(quiet(f"{_HOW} Terms: {terms}." if terms else _HOW))
         rows[numbers] = rows[numbers].astype(object).where(rows[numbers].notna(), None)
         formatters, right = dict.fromkeys(numbers, _NUMBER), dict.fromkeys(numbers, "right")
         fill(
             self._table,
             rows,
-            titles,
+            {column: column_title(title) for column, title in titles.items()},
             widths=widths,
             formatters=formatters,
             text_align=right,
@@ -71,5 +94,12 @@ class LinkTable(Viewer):
         if event.row < len(self._links):
             self._state.select(self._links[event.row])
 
-    def __panel__(self) -> pn.widgets.Tabulator:
-        return self._table
+    def _step(self, rows: int) -> None:
+        """Rows count in the order in which the user has sorted them."""
+        if links := [self._links[row] for row in self._table.current_view.index]:
+            place = links.index(self._state.link) if self._state.link in links else -1
+            self._state.select(links[min(max(place + rows, 0), len(links) - 1)])
+
+    def __panel__(self) -> pn.Column:
+        below = pn.Row(self._note.pane, self._all, sizing_mode="stretch_width")
+        return pn.Column(self._keys, below, sizing_mode="stretch_width")

@@ -1,5 +1,6 @@
 """The network: click a link to select it, click a node for its neighbourhood, drag a node to move it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,19 +14,21 @@ from dashboard.views.canvas import Canvas
 from dashboard.views.legend import network_legend
 from dashboard.views.parts import Drawn, Text, card, control, follow
 from infocore.figures.display import labels, quantities
-from infocore.figures.network.diagram import Diagram, diagram
-from infocore.figures.network.legend import diagram_entries, matrix_entries
-from infocore.figures.network.matrix import Matrix, matrix
+from infocore.figures.network.marks import Mark, Scale
+from infocore.figures.network.matrix import Matrix
 from infocore.figures.network.nodes import Node
+from infocore.figures.network.scene import Panel, Scene, scene
 from infocore.report.markup import tag
-from infocore.report.summary import LIMIT, nats, shown_sentence
+from infocore.report.summary import LIMIT, axis_name, nats, shown_sentence
 
 _REACH = 12  # pixels from a click to the link that it selects
-_LEGIBLE = 0.72  # the zoom for which a tall diagram gets more room
+_LEGIBLE = 0.78  # the zoom for which a tall diagram gets more room
+_HOW = "Click an arrow for its evidence, or a node for its neighbourhood. Drag a node to move it."
+_ALL = "side by side"
 _TOGGLE: dict[str, Any] = {
     "size": "small",
     "margin": (0, 0, 0, 8),
-    "sx": {"& button": {"padding": "2px 9px"}},
+    "sx": {"& button": {"padding": "2px 7px", "whiteSpace": "nowrap"}},
 }
 
 
@@ -37,9 +40,10 @@ class NetworkView(Viewer):
         self._pane = pn.pane.Bokeh(self._canvas.plot, sizing_mode="stretch_both", margin=0)
         self._title, self._legend = Text(align="center", css_classes=["network-title"]), Text(min_height=36)
         self._pixels = np.array([690.0, 380.0])
-        self._geometry: Diagram | Matrix | None = None
+        self._scene: Scene | None = None
+        self._display: object = None
         self._drawn = Drawn()
-        self._grabbed: tuple[Node, np.ndarray] | None = None
+        self._grabbed: tuple[Node, Panel, np.ndarray] | None = None
         plot = self._canvas.plot
         for side in ("inner_width", "inner_height"):
             plot.on_change(side, self._resized)
@@ -59,7 +63,13 @@ class NetworkView(Viewer):
             options = {name.capitalize(): name for name in quantities(state.findings.comparison)}
             if names["before"] != names["after"]:
                 options = {names[name].capitalize(): name for name in options.values()}
-            return {"options": options, "value": state.display.quantity, "visible": len(options) > 1}
+            several = len(options) > 1
+            value = _ALL if several and state.display.side_by_side else state.display.quantity
+            return {"options": options | {_ALL.capitalize(): _ALL}, "value": value, "visible": several}
+
+        def choose(value: str) -> None:
+            first = quantities(state.findings.comparison)[0]
+            state.set_display(side_by_side=value == _ALL, quantity=first if value == _ALL else value)
 
         layouts = {"Layers": "layered", "Circle": "circular", "Matrix": "matrix"}
         controls = (
@@ -68,7 +78,7 @@ class NetworkView(Viewer):
                 state,
                 "findings display",
                 quantity,
-                lambda value: state.set_display(quantity=value),
+                choose,
             ),
             control(
                 mui.RadioButtonGroup(options=layouts, **_TOGGLE),
@@ -82,15 +92,15 @@ class NetworkView(Viewer):
         return card(top, self._pane, self._legend.pane)
 
     def _update(self) -> None:
-        comparison, display = self._state.findings.comparison, self._state.display
-        if not self._drawn.differs(self._state.shown_links(), self._state.findings.origins):
+        findings, display = self._state.findings, replace(self._state.display, series=None, span=None)
+        earlier, self._display = self._display, display
+        if not self._drawn.differs(findings.comparison, findings.origins) and display == earlier:
             return
-        ringed = self._state.findings.ringed
-        self._geometry = (
-            matrix(comparison, display) if display.layout == "matrix" else diagram(comparison, display, ringed)
-        )
+        comparison = findings.comparison
+        self._scene = scene(comparison, display, findings.ringed, findings.study.run_labels)
         around = f" at {labels(comparison)[display.focus]}" if display.focus else ""
-        self._title.show(tag("h2", "Network ", tag("span", shown_sentence(comparison, display), around), title=LIMIT))
+        count = shown_sentence(comparison, len(self._state.shown_links()))
+        self._title.show(tag("h2", count, tag("span", around), title=f"{count}{around}. {LIMIT} {_HOW}"))
         self._draw()
 
     def _resized(self, attr: str, old: object, new: int) -> None:
@@ -99,78 +109,82 @@ class NetworkView(Viewer):
             self._draw()
 
     def _draw(self) -> None:
-        geometry, theme = self._geometry, self._state.theme
-        if geometry is None:
+        shown, theme = self._scene, self._state.theme
+        if shown is None:
             return
-        width, height = geometry.extent[1]
+        width, height = shown.extent[1]
         # A dropped node stays under the pointer, unless the diagram no longer fits.
-        if not (self._grabbed and self._canvas.holds(geometry.extent)):
+        if not (self._grabbed and self._canvas.holds(shown.extent)):
             self._pane.min_height = int(height * min(self._pixels[0] / width, _LEGIBLE))
-            self._canvas.fit(geometry.extent, self._pixels)
-        self._canvas.draw(geometry, theme, self._tips(geometry))
+            self._canvas.fit(shown.extent, self._pixels)
+        names, runs = labels(self._state.findings.comparison), self._state.findings.study.run_labels
+
+        def link_tip(mark: Mark, scale: Scale) -> str:
+            is_change = scale.quantity == "change"
+            value = f"{nats(mark.value, signed=is_change)} nats ({runs.get(scale.quantity, scale.quantity)})"
+            return f"{names[mark.link[0]]} → {names[mark.link[1]]}: {value}"
+
+        self._canvas.draw(shown, theme, self._node_tips(), link_tip)
         self._highlight()
-        entries = matrix_entries(geometry) if isinstance(geometry, Matrix) else diagram_entries(geometry)
-        if geometry.marks:
-            self._legend.show(network_legend(entries, geometry.scale, theme, self._canvas.zoom))
+        if shown.marks:
+            self._legend.show(network_legend(shown, theme, self._canvas.zoom))
         else:
             hint = "Click the background to show all." if self._state.display.focus else "Turn off “Significant only”."
             self._legend.show(tag("p", f"No link passes the filters. {hint}", class_="quiet"))
 
-    def _tips(self, geometry: Diagram | Matrix) -> dict[Any, str]:
-        names, variables = labels(self._state.findings.comparison), self._state.findings.study.variables
-        tips: dict[Any, str] = {
-            name: f"{label} ({variables[name].units})".removesuffix(" ()") for name, label in names.items()
-        }
-        if (origins := self._state.findings.origins) is not None:
-            for name, rule in origins.to_dataframe().iterrows():
-                if name in tips and (rule["changed"] or rule["unresolved"]):
-                    tips[name] += (
-                        ". Its rule changed: click to see how." if rule["changed"] else ". Its rule is unresolved."
-                    )
-        for mark in geometry.marks:
-            value = nats(mark.value, signed=geometry.scale.quantity == "change")
-            tips[mark.link] = f"{names[mark.link[0]]} → {names[mark.link[1]]}: {value} nats"
+    def _node_tips(self) -> dict[str, str]:
+        findings = self._state.findings
+        tips = {name: axis_name(variable) for name, variable in findings.study.variables.items()}
+        if (origins := findings.origins) is not None:
+            columns = (origins[name].values for name in ("variable", "changed", "unresolved"))
+            for name, changed, unresolved in zip(*columns, strict=True):
+                if changed or unresolved:
+                    tips[name] += ". Its rule changed: click to see how." if changed else ". Its rule is unresolved."
         return tips
 
     def _highlight(self) -> None:
-        link, geometry = self._state.link, self._geometry
-        if isinstance(geometry, Diagram):
-            self._canvas.highlight((a.path, a.mark.width) for a in geometry.arrows if a.mark.link == link)
-        elif geometry is not None:
-            frames = (cell.outline() for cell in geometry.cells if cell.mark.link == link)
-            self._canvas.highlight((np.vstack([frame, frame[:1]]), 0) for frame in frames)
+        link, paths = self._state.link, []
+        for panel in self._scene.panels if self._scene else ():
+            if isinstance(geometry := panel.geometry, Matrix):
+                frames = (cell.outline() + panel.shift for cell in geometry.cells if cell.mark.link == link)
+                paths += [(np.vstack([frame, frame[:1]]), 0.0) for frame in frames]
+            else:
+                paths += [
+                    (each.path + panel.shift, each.mark.width) for each in geometry.arrows if each.mark.link == link
+                ]
+        self._canvas.highlight(paths)
 
     def _tapped(self, event: Any) -> None:
-        state, geometry, point = self._state, self._geometry, np.array([event.x, event.y])
-        if geometry is None:
+        state, shown, point = self._state, self._scene, np.array([event.x, event.y])
+        if shown is None:
             return
         with pn.io.hold():
-            if node := self._node_at(point):
-                state.focus(None if node.name == state.display.focus else node.name)
-            elif link := geometry.link_at(point, _REACH / self._canvas.zoom):
+            if hit := shown.node_at(point):
+                state.focus(None if hit[0].name == state.display.focus else hit[0].name)
+            elif link := shown.link_at(point, _REACH / self._canvas.zoom):
                 state.select(link)
             else:
                 state.focus(None)
 
-    def _node_at(self, point: np.ndarray) -> Node | None:
-        return self._geometry.node_at(point) if isinstance(self._geometry, Diagram) else None
-
     def _grab(self, event: Any) -> None:
         point = np.array([event.x, event.y])
-        node = self._node_at(point)
-        self._grabbed = (node, point) if node else None
+        hit = self._scene.node_at(point) if self._scene else None
+        self._grabbed = (*hit, point) if hit else None
 
     def _drag(self, event: Any) -> None:
         if self._grabbed:
-            node, start = self._grabbed
-            self._canvas.ghost(node.outline() + np.array([event.x, event.y]) - start)
+            node, panel, start = self._grabbed
+            self._canvas.ghost(node.outline() + panel.shift + np.array([event.x, event.y]) - start)
 
     def _drop(self, event: Any) -> None:
-        if self._grabbed:
-            node, start = self._grabbed
-            place = (float(node.x + event.x - start[0]), float(node.y + event.y - start[1]))
-            others = {name: at for name, at in self._state.display.positions.items() if name != node.name}
-            with pn.io.hold():
-                self._canvas.ghost(None)
-                self._state.set_display(positions=others | {node.name: place})
-            self._grabbed = None
+        if not (self._grabbed and self._scene):
+            return
+        node, _, start = self._grabbed
+        # Positions turn off the upright layout, so the other nodes are pinned where it put them.
+        pinned = {each.name: (each.x, each.y) for each in self._scene.nodes if self._scene.upright}
+        others = {name: at for name, at in (pinned or self._state.display.positions).items() if name != node.name}
+        place = (float(node.x + event.x - start[0]), float(node.y + event.y - start[1]))
+        with pn.io.hold():
+            self._canvas.ghost(None)
+            self._state.set_display(positions=others | {node.name: place})
+        self._grabbed = None

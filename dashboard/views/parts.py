@@ -10,12 +10,14 @@ import panel_material_ui as mui
 
 from dashboard.resources import ASSETS
 from dashboard.state import State
-from infocore.report.markup import tag
+from infocore.report.markup import Html, tag
+from infocore.report.summary import nats
+from infocore.report.terms import explained, term
 
 FONT = "Roboto, Helvetica, Arial, sans-serif"
 CHOICE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (8, 0), "size": "small"}
-_PAGE_CSS = (ASSETS / "page.css").read_text("utf-8")
-_TABLE_CSS = (ASSETS / "table.css").read_text("utf-8")
+_TERMS_CSS = (ASSETS / "terms.css").read_text("utf-8")
+_PAGE_CSS, _TABLE_CSS = ((ASSETS / name).read_text("utf-8") + _TERMS_CSS for name in ("page.css", "table.css"))
 
 
 class Text:
@@ -41,6 +43,32 @@ class Drawn:
         return list(map(id, earlier)) != list(map(id, inputs))
 
 
+def heading(subject: str, kind: str = "") -> Html:
+    """What a card is about and, more lightly, what it shows of that."""
+    return tag("h2", subject, tag("span", " ", term(kind)), title=f"{subject} {kind}".strip())
+
+
+def quiet(sentence: str, kind: str = "") -> Html:
+    """A sentence in small print, with its terms explained."""
+    return tag("p", explained(sentence), class_=f"quiet {kind}".strip())
+
+
+def plain_table(rows: pd.DataFrame) -> Html:
+    """A short table. A title that ends in brackets gives its units a line of their own."""
+
+    def cell(value: Any) -> Html:
+        return tag("td", "" if pd.isna(value) else nats(value) if isinstance(value, float) else value)
+
+    head = tag("tr", *(tag("th", column_title(title)) for title in rows))
+    body = (tag("tr", *map(cell, row)) for row in rows.itertuples(index=False))
+    return tag("div", tag("table", head, *body), class_="plain")
+
+
+def column_title(title: str) -> Html:
+    name, _, units = title.partition(" (")
+    return tag("span", term(name), tag("small", term(units.removesuffix(")"))))
+
+
 def problem(message: str) -> str:
     return tag("p", message, class_="problem", role="alert") if message else ""
 
@@ -55,11 +83,11 @@ def card(*children: Any, **layout: Any) -> pn.Column:
     return pn.Column(*children, sizing_mode="stretch_both", styles=styles, **layout)
 
 
-def side_by_side(wide: list[Any], narrow: list[Any]) -> pn.Row:
+def side_by_side(wide: list[Any], narrow: list[Any], min_height: int = 380) -> pn.Row:
     """A tab's content, in the columns of the network and of the evidence above it."""
     left = pn.Column(*wide, sizing_mode="stretch_width", margin=(8, 0), styles={"min-width": "0"})
     return pn.Row(
-        left, pn.Column(*narrow, width=390), sizing_mode="stretch_width", min_height=380, styles={"gap": "18px"}
+        left, pn.Column(*narrow, width=390), sizing_mode="stretch_width", min_height=min_height, styles={"gap": "18px"}
     )
 
 
@@ -81,8 +109,10 @@ def fill(widget: pn.widgets.Tabulator, rows: pd.DataFrame, titles: dict[str, str
     """Show `rows`, with their text and the `titles` as text."""
     formatters = {column: {"type": "plaintext"} for column in rows} | options.pop("formatters", {})
     # Tabulator reads a title as markup.
-    titles = {column: escape(title) for column, title in titles.items()}
-    widget.param.update(value=rows, titles=titles, formatters=formatters, **options)
+    titles = {column: title if isinstance(title, Html) else escape(title) for column, title in titles.items()}
+    look = {"titles": titles, "formatters": formatters, **options}
+    # A new look builds the table anew in the browser, so only what differs is sent.
+    widget.param.update(value=rows, **{name: value for name, value in look.items() if getattr(widget, name) != value})
 
 
 def several(label: str, **options: Any) -> mui.MultiChoice:

@@ -8,6 +8,7 @@ from dashboard.views.parts import Text, follow, problem
 from infocore.report.diagnosis import origin_sentence
 from infocore.report.markup import tag
 from infocore.report.summary import missing_sentence, network_sentence
+from infocore.report.terms import explained
 
 
 class Summary(Viewer):
@@ -26,8 +27,10 @@ class Summary(Viewer):
             if findings.paired:
                 lines.insert(0, origin_sentence(findings) or "Looking for where the change starts…")
             message = message and f"{message} The results below are unchanged."
+        told: set[str] = set()
+        sentences = (tag("p", explained(line, told)) for line in lines)
         about = tag("p", findings.study.description if findings else "", class_="quiet description")
-        self._text.show(problem(message), about, tag("div", *(tag("p", line) for line in lines), class_="summary"))
+        self._text.show(problem(message), about, tag("div", *sentences, class_="summary"))
 
     def __panel__(self) -> pn.pane.HTML:
         return self._text.pane

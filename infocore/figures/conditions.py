@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from infocore.figures.palette import LIGHT
-from infocore.figures.style import inches, new_figure, styled
+from infocore.figures.style import fitted, inches, new_figure, styled
 
 _LINE_INCHES = 0.135
 
@@ -29,7 +29,7 @@ def conditions_figure(results: Sequence[xr.Dataset], width: str = "double") -> F
         axes.set(xlim=(0, 1), ylim=(len(rules) - 0.5, -0.5), title=result.attrs["run_label"])
     panels[-1].set_xlabel("Probability of failure")
     panels[-1].xaxis.set_major_formatter(PercentFormatter(1))
-    figure.suptitle(f"When {results[0].attrs['label']} fails", x=0.01, ha="left", size="medium")
+    figure.suptitle(fitted(f"When {results[0].attrs['label']} fails", width), x=0.01, ha="left", size="medium")
     figure.legend(handles=panels[0].lines, loc="outside lower right", ncols=2)
     return figure
 

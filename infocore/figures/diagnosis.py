@@ -1,20 +1,24 @@
 """A variable's rule before and after, the range of each change, and what two sources share."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from infocore.figures.display import Link, link_name
+from infocore.figures.display import Link, labels, shortened
 from infocore.figures.lags import INFORMATION_AXIS
 from infocore.figures.palette import LIGHT, run_colour
-from infocore.figures.style import BAND_ALPHA, inches, new_figure, run_line, styled
+from infocore.figures.style import BAND_ALPHA, fitted, inches, new_figure, run_line, styled, top_legend
 
 _MARKERS = {"before": "s", "after": "o", "observed": "^"}
+_NOTE: dict[str, Any] = {"color": LIGHT.muted, "ha": "center", "va": "center"}
+_TALLEST = 8.6  # inches; with its caption, a figure fits a journal's page
 
 
 def axis_title(values: xr.DataArray) -> str:
@@ -29,52 +33,55 @@ def rule_band(rule: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
 
 @styled()
 def rule_figure(rule: xr.Dataset, run_labels: Mapping[str, str], width: str = "single") -> Figure:
-    figure = new_figure(width, aspect=0.72 if width == "single" else 0.4)
+    figure = new_figure(width, aspect=0.8 if width == "single" else 0.4)
     axes = figure.subplots()
     axes.fill_between(rule["input"], *rule_band(rule), color=run_colour("after"), alpha=BAND_ALPHA, lw=0)
     runs = [str(run) for run in rule["run"].values]
     lines = [axes.plot(rule["input"], rule["value"].sel(run=run), marker="o", **run_line(run))[0] for run in runs]
-    axes.set(xlabel=textwrap.fill(axis_title(rule["input"]), 55), ylabel=textwrap.fill(axis_title(rule["value"]), 38))
-    axes.legend(lines, [run_labels[run] for run in runs])
+    axes.set(xlabel=fitted(axis_title(rule["input"]), width), ylabel=fitted(axis_title(rule["value"]), 34))
+    top_legend(figure, {run_labels[run]: line for run, line in zip(runs, lines, strict=True)})
     return figure
 
 
-def dots_by_part(axes: Axes, result: xr.Dataset, names: Sequence[str], run_labels: Mapping[str, str]) -> None:
-    """Each run's `information` in each part, with its interval."""
-    runs, places, dots = [str(run) for run in result["run"].values], np.arange(len(names)), []
-    axes.axhline(0, color=LIGHT.grid, lw=0.8)
+def dots_by_part(
+    result: xr.Dataset, names: Sequence[str], run_labels: Mapping[str, str], title: str, width: str
+) -> Figure:
+    """Each run's `information` with its interval, in a row for each part, so that long names have room."""
+    runs, places, dots = [str(run) for run in result["run"].values], np.arange(len(names)), {}
+    row_height = max(0.34, 0.05 + 0.135 * max(name.count("\n") + 1 for name in names))
+    height = min(1.05 + row_height * len(names), _TALLEST)
+    figure = new_figure(width, height / inches(width))
+    axes = figure.subplots()
+    axes.axvline(0, color=LIGHT.quiet, lw=0.6)
     for index, run in enumerate(runs):
-        row, x = result.sel(run=run), places + 0.16 * (index - (len(runs) - 1) / 2)
-        axes.vlines(x, row["low"], row["high"], color=run_colour(run), lw=1)
-        dots += axes.plot(x, row["information"], _MARKERS[run], color=run_colour(run), ms=4)
-    stride = -(-len(names) // int(1.3 * axes.figure.bbox.width / axes.figure.dpi + 1))
-    axes.set_xticks(places[::stride], names[::stride])
-    axes.set(xlim=(-0.5, len(names) - 0.5), ylabel=INFORMATION_AXIS)
-    axes.figure.legend(dots, [run_labels[run] for run in runs], loc="outside upper right", ncols=len(runs))
+        row, y = result.sel(run=run), places + 0.22 * (index - (len(runs) - 1) / 2)
+        axes.hlines(y, row["low"], row["high"], color=run_colour(run), lw=1)
+        (dots[run_labels[run]],) = axes.plot(row["information"], y, _MARKERS[run], color=run_colour(run), ms=4)
+    for place in places[result["information"].isnull().all("run").values]:
+        axes.text(0.5, place, "too few steps", transform=axes.get_yaxis_transform(), **_NOTE)
+    stride = int(np.ceil(row_height * len(names) / (height - 1)))
+    axes.set_yticks(places[::stride], names[::stride])
+    axes.locator_params("x", nbins=4 if width == "single" else 8)
+    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=INFORMATION_AXIS)
+    axes.set_title(fitted(title, 30 if width == "single" else 80))
+    top_legend(figure, dots)
+    return figure
 
 
 @styled()
 def shared_figure(
     shared: xr.Dataset, labels: Mapping[str, str], run_labels: Mapping[str, str], width: str = "single"
 ) -> Figure:
-    figure = new_figure(width, aspect=0.66 if width == "single" else 0.36)
-    axes = figure.subplots()
     unique = [f"Unique to {labels[shared.attrs[end]]}" for end in ("first", "second")]
-    names = [
-        textwrap.fill(name, 11 if width == "single" else 22, break_long_words=False)
-        for name in ("Redundant", *unique, "Synergistic", "Total")
-    ]
-    dots_by_part(axes, shared, names, run_labels)
-    axes.tick_params("x", labelsize=6.5)
-    axes.set_xlabel(f"Part of the transfer to {labels[shared.attrs['target']]}", wrap=True)
-    return figure
+    names = [fitted(name, 24 if width == "single" else 40) for name in ("Redundant", *unique, "Synergistic", "Total")]
+    return dots_by_part(shared, names, run_labels, f"Transfer to {labels[shared.attrs['target']]}", width)
 
 
 @styled()
 def choices_figure(choices: xr.Dataset, links: Sequence[Link], width: str = "double") -> Figure:
     """The change of each of `links` under each choice, over the spread of equally good runs."""
     row_height = 0.2 if width == "double" else 0.3
-    figure = new_figure(width, aspect=(0.7 + row_height * len(links)) / inches(width))
+    figure = new_figure(width, aspect=(1.0 + row_height * len(links)) / inches(width))
     axes = figure.subplots()
     axes.axvline(0, color=LIGHT.muted, lw=0.6)
     for y, link in enumerate(links):
@@ -83,14 +90,20 @@ def choices_figure(choices: xr.Dataset, links: Sequence[Link], width: str = "dou
         axes.hlines(y, -row["spread"], row["spread"], color=LIGHT.grid, lw=9, zorder=0)
         axes.plot(row["changes"], np.full(row["changes"].size, y), "o-", color=colour, ms=2.2, lw=0.6)
         axes.plot(row["change"], y, "D", color=colour, mec=LIGHT.paper, mew=0.5, ms=5)
-    names = [link_name(choices, link).replace(" → ", " → " if width == "double" else "\n→ ") for link in links]
+    short = {name: shortened(label, 30 if width == "double" else 24) for name, label in labels(choices).items()}
+    names = [(" → " if width == "double" else "\n→ ").join(map(short.__getitem__, link)) for link in links]
     axes.set_yticks(range(len(links)), names)
     axes.set_ylim(len(links) - 0.4, -0.6)
     badges = axes.secondary_yaxis("right")
     badges.set_yticks(range(len(links)), ["robust" if choices["robust"].loc[link] else "" for link in links])
-    badges.tick_params(length=0, labelcolor=LIGHT.reds[-1])
+    badges.tick_params(length=0, labelcolor=LIGHT.reds[2])
     badges.spines["right"].set_visible(False)
     _change_axis(axes, choices)
+    key: dict[str, Any] = {
+        "As set": Line2D([], [], color=LIGHT.muted, marker="D", ms=4, lw=0),
+        "Other choices": Line2D([], [], color=LIGHT.muted, marker="o", ms=2.2, lw=0.6),
+    }
+    top_legend(figure, key | ({"Equally good runs": Patch(color=LIGHT.grid)} if choices["spread"].count() else {}))
     return figure
 
 

@@ -43,7 +43,7 @@ class Display:
 
 def quantities(comparison: xr.Dataset) -> list[str]:
     """What a diagram of this comparison can show."""
-    return [quantity for quantity in QUANTITIES if comparison[quantity].count()]
+    return [quantity for quantity in QUANTITIES if not np.isnan(comparison.variables[quantity].values).all()]
 
 
 def default_display(study: Study, comparison: xr.Dataset) -> Display:
@@ -57,45 +57,67 @@ def labels(comparison: xr.Dataset) -> dict[str, str]:
     return {name: str(label) or name for name, label in zip(names, comparison["label"].values, strict=True)}
 
 
+def shortened(label: str, letters: int) -> str:
+    """A long label loses its middle, since names differ at their ends."""
+    label = " ".join(label.split())
+    return label if len(label) <= letters else f"{label[: letters // 2]}…{label[1 - letters // 2 :]}"
+
+
 def link_name(comparison: xr.Dataset, link: Link) -> str:
-    return " → ".join(labels(comparison)[end] for end in link)
+    return " → ".join(map(labels(comparison).__getitem__, link))
 
 
 def link_table(comparison: xr.Dataset) -> pd.DataFrame:
     """One row for each analysed link. Sure changes come first, the largest at the top."""
-    sources, targets = np.nonzero(comparison["analysed"].transpose("source", "target").values)
+    over = ("source", "target")
+    sources, targets = np.nonzero(comparison.variables["analysed"].transpose(*over).values)
     columns = {
-        str(name): values.transpose("source", "target").values[sources, targets]
-        for name, values in comparison.data_vars.items()
-        if set(values.dims) == {"source", "target"} and name != "analysed"
+        str(name): values.transpose(*over).values[sources, targets]
+        for name, values in comparison.variables.items()
+        if set(values.dims) == set(over) and name != "analysed"
     }
     ends = {"source": comparison["source"].values[sources], "target": comparison["target"].values[targets]}
     return ranked(pd.DataFrame(ends | columns), "change")
 
 
 def ranked(links: pd.DataFrame, quantity: str) -> pd.DataFrame:
-    size = links["change"].abs().where(links["changed"], 0) if quantity == "change" else links[quantity]
-    keys = (links["target"], links["source"], -strength(links), ~links["significant"], -size.fillna(-1))
-    return links.iloc[np.lexsort(keys)].reset_index(drop=True)
+    """A change in a link that carries nothing follows the other sure changes."""
+    size, last = links[quantity].to_numpy(), np.zeros(len(links), bool)
+    if quantity == "change":
+        size = np.where(links["changed"], np.abs(size), 0)
+        last = (size == 0) | empty(links).to_numpy()
+    names = (links[end].to_numpy(str) for end in ("target", "source"))
+    keys = (*names, -strength(links), ~links["significant"], -np.nan_to_num(size, nan=-1), last)
+    return links.take(np.lexsort(keys)).reset_index(drop=True)
 
 
 def strength(links: pd.DataFrame) -> pd.Series:
     """The most information that each link carries in any run."""
-    return links[list(RUNS)].max(axis=1).fillna(0).clip(lower=0)
+    return pd.Series(np.fmax.reduce([links[run].to_numpy() for run in RUNS], initial=0), links.index)
+
+
+def untested(links: pd.DataFrame) -> pd.Series:
+    return pd.Series(np.isnan([links[f"{run}_q"].to_numpy() for run in RUNS]).all(0), links.index)
+
+
+def empty(links: pd.DataFrame) -> pd.Series:
+    """Which links were tested, and carry no more than chance in any run. Their estimates can still differ."""
+    return ~(links["significant"] | untested(links) | (links["unresolved"] != ""))
 
 
 def supported(links: pd.DataFrame, quantity: str, alpha: float) -> pd.Series:
     """Which links passed their test in the run that is shown (in any, for the change), or had none."""
     if quantity == "change":
-        untested = links[[f"{run}_q" for run in RUNS]].isna().all(axis=1)
-        return links["significant"] | links["changed"] | untested
+        return links["significant"] | untested(links) | (links["changed"] & ~empty(links))
     q = links[f"{quantity}_q"]
     return (links["significant"] & (q <= alpha)) | q.isna()
 
 
 def shown_links(comparison: xr.Dataset, display: Display) -> pd.DataFrame:
     """The links that pass the display's filters, in order. A matrix has room for more than the top ones."""
-    links = ranked(link_table(comparison), display.quantity)
+    links = link_table(comparison)
+    if display.quantity != "change":
+        links = ranked(links, display.quantity)
     links["supported"] = supported(links, display.quantity, false_discovery_rate(comparison))
     keep = links[display.quantity].notna()
     if display.significant_only:

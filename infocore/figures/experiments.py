@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from infocore.figures.display import Display
@@ -16,10 +17,9 @@ _BENCHMARKS = {"networks": "Default benchmark", "paper": "The paper's benchmark"
 
 
 @styled()
-def ranking_figure(result: xr.Dataset) -> Figure:
+def ranking_figure(result: xr.Dataset, width: str = "double") -> Figure:
     """Figure A.1. Bars are one standard deviation over the bootstraps, cut off at 0 and 1."""
-    figure = new_figure("double", 0.32)
-    panels = figure.subplots(1, result.sizes["rain_noise"], sharey=True)
+    figure, panels = _panels(result.sizes["rain_noise"], "Probability of the model", width, 0.32)
     places = np.arange(result.sizes["flow_noise"])
     for axes, nash in zip(panels, result["probability"], strict=True):
         mean, spread = nash.mean("bootstrap").values, nash.std("bootstrap").values
@@ -44,16 +44,14 @@ def ranking_figure(result: xr.Dataset) -> Figure:
         axes.set_xticks(places, [f"{noise:g}" for noise in result["flow_noise"].values])
         axes.set(title=f"Assumed noise on rain: {float(nash['rain_noise']):g} mm/d", ylim=(0, 1.02))
         axes.set_xlabel("Assumed noise on flow (mm/d)")
-    panels[0].set_ylabel("Probability of the model")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 
 @styled()
-def convergence_figure(result: xr.Dataset) -> Figure:
+def convergence_figure(result: xr.Dataset, width: str = "double") -> Figure:
     """Figure B.1."""
-    figure = new_figure("double", 0.4)
-    panels = figure.subplots(1, result.sizes["benchmark"], sharey=True)
+    figure, panels = _panels(result.sizes["benchmark"], "Information captured (nats)", width, 0.4)
     sizes = result["size"].values
     for axes, benchmark in zip(panels, result["benchmark"].values, strict=True):
         for index, noise in enumerate(result["rain_noise"].values):
@@ -67,16 +65,16 @@ def convergence_figure(result: xr.Dataset) -> Figure:
         axes.set_xticks(sizes)
         axes.set_xticks([], minor=True)
         plain_log_ticks(axes.xaxis)
-    panels[0].set(ylabel="Information captured (nats)", ylim=(0, None))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=result.sizes["rain_noise"])
+    panels[0].set_ylim(0, None)
+    columns = result.sizes["rain_noise"] if width == "double" else 1
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=columns)
     return figure
 
 
 @styled()
-def estimate_figure(result: xr.Dataset) -> Figure:
+def estimate_figure(result: xr.Dataset, width: str = "double") -> Figure:
     """Figure B.2. Bars are one standard deviation over the cascades."""
-    figure = new_figure("double", 0.38)
-    panels = figure.subplots(1, 2, sharey=True)
+    figure, panels = _panels(2, "Missing information (nats)", width, 0.38)
     titles = {"data": "Missing from the data", "model": "Missing from the Nash cascades"}
     for axes, (part, title) in zip(panels, titles.items(), strict=True):
         lines = {"True, as the paper defines it": result[f"true_{part}"].isel(benchmark=0)}
@@ -98,16 +96,27 @@ def estimate_figure(result: xr.Dataset) -> Figure:
             )
         axes.axhline(0, color=LIGHT.muted, linewidth=0.5)
         axes.set(title=title, xlabel="Noise on rain (mm/d)")
-    panels[0].set_ylabel("Missing information (nats)")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    figure.legend(
+        *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3 if width == "double" else 1
+    )
     return figure
 
 
-def bayesian_network_figure(comparison: xr.Dataset) -> Figure:
+def _panels(count: int, y_title: str, width: str, aspect: float) -> tuple[Figure, list[Axes]]:
+    """Panels on one scale: in a row with this `aspect` across two columns, or else one above another."""
+    wide = width == "double"
+    figure = new_figure(width, aspect if wide else 0.25 + 0.55 * count)
+    panels = list(figure.subplots(*((1, count) if wide else (count, 1)), sharey=True, squeeze=False).flat)
+    for axes in panels[: 1 if wide else count]:
+        axes.set_ylabel(y_title)
+    return figure, panels
+
+
+def bayesian_network_figure(comparison: xr.Dataset, width: str = "double") -> Figure:
     """Figure C.2, with the information that each link of the calibrated model carries."""
-    return network_figure(comparison, CALIBRATED_NETWORK)
+    return network_figure(comparison, CALIBRATED_NETWORK, width)
 
 
-def change_figure(comparison: xr.Dataset) -> Figure:
+def change_figure(comparison: xr.Dataset, width: str = "double") -> Figure:
     """Figure C.4."""
-    return network_figure(comparison, Display())
+    return network_figure(comparison, Display(), width)

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from infocore.figures.palette import LIGHT, run_colour
-from infocore.figures.style import BAND_ALPHA, new_figure, run_line, styled
+from infocore.figures.style import BAND_ALPHA, fitted, new_figure, run_line, styled, top_legend
 from infocore.timeaxis import duration
 
 INFORMATION_AXIS = "Transfer entropy (nats)"
@@ -30,7 +30,7 @@ def chance_level(curves: xr.Dataset) -> NDArray[np.float64]:
 def lag_figure(
     curves: xr.Dataset, title: str, step: float | None, run_labels: Mapping[str, str], width: str = "single"
 ) -> Figure:
-    figure = new_figure(width, aspect=0.72 if width == "single" else 0.4)
+    figure = new_figure(width, aspect=0.78 if width == "single" else 0.4)
     axes = figure.subplots()
     lags, lag_title = lag_axis(curves, step)
     lines = []
@@ -39,9 +39,9 @@ def lag_figure(
             axes.fill_between(lags, curve["low"], curve["high"], color=run_colour(run), alpha=BAND_ALPHA, lw=0)
             lines += axes.plot(lags, curve["information"], marker="o", label=run_labels[run], **run_line(run))
     if np.isfinite(chance := chance_level(curves)).any():
-        lines += axes.plot(lags, chance, color=LIGHT.quiet, lw=0.8, label="chance")
+        lines += axes.plot(lags, chance, color=LIGHT.muted, lw=0.8, label="chance")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel=lag_title, ylabel=INFORMATION_AXIS)
-    axes.set_title(title, wrap=True)
-    axes.legend(lines, [str(line.get_label()) for line in lines])
+    axes.set_title(fitted(title, width))
+    top_legend(figure, {str(line.get_label()): line for line in lines})
     return figure

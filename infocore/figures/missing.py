@@ -11,9 +11,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from infocore.analyses.missing_words import rounded
+from infocore.figures.display import shortened
 from infocore.figures.missing_curves import draw_band, places, run_legend
 from infocore.figures.palette import LIGHT
-from infocore.figures.style import inches, new_figure, run_line, styled
+from infocore.figures.style import FONT_SIZE, fitted, inches, new_figure, run_line, styled
 
 _CAPTURED = {"facecolor": LIGHT.blues[2], "label": "Captured by the run"}
 _MISSING = {
@@ -30,25 +31,26 @@ _BEYOND = {
     "linewidth": 0,
     "label": "Captured beyond the benchmark",
 }
-_REST = {"facecolor": LIGHT.grid, "label": "Not extracted"}
+_REST = {"facecolor": LIGHT.grid, "label": "Captured by neither"}
 _SKILLS = {"missing": "Missing", "nse": "NSE", "kge": "KGE", "bias": "Bias"}
 _HEADER: dict[str, Any] = {"ha": "right", "color": LIGHT.muted, "annotation_clip": False}
 
 
 @styled()
 def budget_figure(result: xr.Dataset, width: str = "double") -> Figure:
-    """A bar for each run and variable of `missing_information`, with its NSE, KGE and bias beside or below it."""
+    """A bar for each run and variable of `missing_information`, with its NSE, KGE and bias beside it."""
     count, runs, wide = result.sizes["variable"], result.sizes["run"], width == "double"
-    height = 0.3 + count * (0.65 + 0.26 * runs) if wide else 0.7 + count * (1.15 + 0.4 * runs)
+    height = (0.55 if wide else 1.0) + count * ((0.58 if wide else 0.72) + 0.16 * runs)
     figure = new_figure(width, height / inches(width))
-    shape = (count, 2) if wide else (2 * count, 1)
-    panels = figure.subplots(*shape, squeeze=False, width_ratios=(2.2, 1) if wide else None).reshape(count, 2)
+    panels = figure.subplots(count, 2, squeeze=False, sharex="col", width_ratios=(2.2 if wide else 0.9, 1))
     for index, (bars, table) in enumerate(panels):
         budget = result.isel(variable=index)
         _draw_bars(bars, budget)
-        _draw_skills(table, budget, named=not wide)
-        title = f"{budget['label'].item()}, {budget['scored'].item()}"
-        bars.set_title(textwrap.fill(title, 70 if wide else 38))
+        _draw_skills(table, budget, FONT_SIZE if wide else 6)
+        title = f"{shortened(budget['label'].item(), 40)}, {budget['scored'].item()}"
+        # In one column the title runs on over the table's heads.
+        bars.set_title(title if wide else fitted(title, 46), pad=6 if wide else 22, size=FONT_SIZE + 0.5 * wide)
+    panels[-1, 0].set_xlabel("Information (nats)")
     parts = [_CAPTURED, _MISSING, *([_BEYOND] if (result["missing"] < 0).any() else [])]
     parts += [_REST] if result["entropy"].notnull().any() else []
     label = f"Benchmark, with the {100 * result.attrs['level']:.4g}% interval of the gap"
@@ -74,21 +76,20 @@ def _draw_bars(axes: Axes, budget: xr.Dataset) -> None:
     reach = missing - budget["low"].values, budget["high"].values - missing
     axes.errorbar(benchmark, rows, xerr=reach, fmt="D", color=LIGHT.ink, elinewidth=0.7)
     axes.set_yticks(rows, budget["run_label"].values)
-    axes.set(xlabel="Information (nats)", ylim=(rows.size - 0.5, -0.5))
+    axes.tick_params(labelbottom=True)
+    axes.set(ylim=(rows.size - 0.5, -0.5))
 
 
-def _draw_skills(axes: Axes, budget: xr.Dataset, named: bool) -> None:
+def _draw_skills(axes: Axes, budget: xr.Dataset, size: float) -> None:
     axes.set(xlim=(-0.8, len(_SKILLS) - 1), ylim=(budget.sizes["run"] - 0.5, -0.5), xticks=[], frame_on=False)
-    labels = list(budget["run_label"].values) if named else []
-    axes.set_yticks(range(len(labels)), labels)
-    axes.tick_params(length=0)
+    axes.set_yticks([])
     units = {"missing": "nats", "bias": textwrap.shorten(budget["units"].item(), 22, placeholder="…")}
     for column, (name, title) in enumerate(_SKILLS.items()):
         # Units have a line of their own, where long ones can run on under the scores that have none.
         for words, rise in ((title, 12), (f"({units[name]})" if units.get(name) else "", 3)):
-            axes.annotate(words, (column, -0.5), (0, rise), textcoords="offset points", **_HEADER)
+            axes.annotate(words, (column, -0.5), (0, rise), textcoords="offset points", size=size, **_HEADER)
         for row, value in enumerate(budget[name].values):
-            axes.text(column, row, _skill(name, value), ha="right", va="center")
+            axes.text(column, row, _skill(name, value), ha="right", va="center", size=size)
 
 
 def _skill(name: str, value: float) -> str:

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from infocore.figures.display import shortened
 from infocore.figures.palette import LIGHT
-from infocore.figures.style import BAND_ALPHA, new_figure, run_line, styled
+from infocore.figures.style import BAND_ALPHA, date_ticks, fitted, new_figure, run_line, styled
 
 CATEGORIES = ("season", "left_out")
 
@@ -27,7 +27,9 @@ def curves_figure(curves: Sequence[xr.Dataset], width: str = "double") -> Figure
         lines = _draw_curve(axes, curve)
         if index % columns == 0:
             axes.set_ylabel("Missing (nats)")
-    figure.suptitle(f"{curves[0].attrs['label']}, {curves[0].attrs['scored']}", x=0.01, ha="left", size="medium")
+    figure.suptitle(
+        fitted(f"{curves[0].attrs['label']}, {curves[0].attrs['scored']}", width), x=0.01, ha="left", size="medium"
+    )
     run_legend(figure, lines, curves[-1], width)
     return figure
 
@@ -47,8 +49,13 @@ def training_figure(curve: xr.Dataset, width: str = "single") -> Figure:
     for position, run in enumerate(curve["run"].values):
         line = curve.isel(run=position)
         axes.plot(x, line["captured"], label=line["run_label"].item(), **run_line(run, position))
-    axes.set(title=curve.attrs["label"], xlabel="Training steps", ylabel="Information captured (nats)")
-    figure.legend(axes.lines, [str(line.get_label()) for line in axes.lines], loc="outside lower center", ncols=2)
+    axes.set(title=fitted(curve.attrs["label"], width), xlabel="Training steps", ylabel="Information captured (nats)")
+    figure.legend(
+        axes.lines,
+        [str(line.get_label()) for line in axes.lines],
+        loc="outside lower center",
+        ncols=2 if width == "single" else 4,
+    )
     return figure
 
 
@@ -56,7 +63,7 @@ def _draw_curve(axes: Axes, curve: xr.Dataset) -> list[Any]:
     dimension = curve.attrs["dimension"]
     x = places(axes, curve[dimension])
     axes.axhline(0, color=LIGHT.muted, linewidth=0.5)
-    axes.set_xlabel(curve[dimension].attrs["long_name"])
+    axes.set_xlabel(fitted(curve[dimension].attrs["long_name"], 34))
     handles: list[Any] = []
     for position, run in enumerate(curve["run"].values):
         missing, low, high = (curve[name].values[position] for name in ("missing", "low", "high"))
@@ -87,8 +94,7 @@ def places(axes: Axes, along: xr.DataArray) -> Any:
     """Where the points of a curve lie on the horizontal axis, which is given its ticks."""
     values = along.values
     if along.name == "time" and values.dtype.kind == "M":
-        locator = AutoDateLocator(minticks=2, maxticks=5)
-        axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+        date_ticks(axes.xaxis, 5)
         return values
     if along.name == "time":
         axes.xaxis.set_major_locator(MaxNLocator(4))
@@ -108,4 +114,4 @@ def places(axes: Axes, along: xr.DataArray) -> Any:
 
 def point_labels(along: xr.DataArray) -> list[str]:
     texts = next((along[name].values for name in ("duration", "label") if name in along.coords), along.values)
-    return [f"{text:,}" if along.name == "size" else str(text) for text in texts]
+    return [f"{text:,}" if along.name == "size" else shortened(str(text), 20) for text in texts]

@@ -9,13 +9,16 @@ Draw inside `styled`, as a decorator or a `with` block, and never through pyplot
         return figure
 """
 
+import textwrap
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axis import Axis
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
@@ -27,6 +30,7 @@ WIDTHS = {"single": 89 / 25.4, "double": 183 / 25.4}  # journal columns, in inch
 FONT = "DejaVu Sans"  # comes with matplotlib, so figures are the same on every machine
 FONT_SIZE = 7.5
 BAND_ALPHA = 0.16
+_LETTERS = {"single": 44, "double": 100}  # of a title
 
 _RC: Any = {
     "font.family": "sans-serif",
@@ -76,10 +80,27 @@ def new_figure(width: str = "single", aspect: float = 0.7) -> Figure:
     return Figure(figsize=(inches(width), inches(width) * aspect), layout="constrained")
 
 
+def fitted(text: str, room: str | int) -> str:
+    """`text` on lines of so many letters, or on those of a title in a figure of that width."""
+    return textwrap.fill(text, _LETTERS[room] if isinstance(room, str) else room, max_lines=4, placeholder="…")
+
+
+def top_legend(figure: Figure, handles: Mapping[str, Any]) -> None:
+    """A legend above the axes, where it hides nothing, in as many columns as fit."""
+    columns = int(15 * figure.get_figwidth() / (np.mean([len(label) for label in handles]) + 6))
+    options: dict[str, Any] = {"columnspacing": 1.2, "handletextpad": 0.5, "ncols": max(columns, 1)}
+    figure.legend(list(handles.values()), list(handles), loc="outside upper right", **options)
+
+
 def run_line(run: str, position: int = 0) -> dict[str, Any]:
     """The arguments of `plot` that give a run its colour and dashes."""
     dashes = RUN_DASHES.get(run, (6, 2, 1, 2))
     return {"color": run_colour(run, position), "linestyle": (0, dashes) if dashes else "-"}
+
+
+def date_ticks(axis: Axis, most: int) -> None:
+    locator = AutoDateLocator(minticks=2, maxticks=most)
+    axis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
 
 
 def plain_log_ticks(axis: Axis) -> None:

@@ -15,7 +15,7 @@ _RANGE_KEY = (
     "robust if its sign holds in all of them and its interval leaves out zero at every block length."
 )
 _SPREAD_KEY = "A grey band reaches as far as equally good runs of the unchanged model lie from before."
-PARTS_KEY = "Parts have fewer bins than the whole record, so compare them only with each other."
+PARTS_KEY = "Parts hold fewer steps and may have fewer bins, so compare them with each other, not with the whole."
 
 
 def origin_sentence(findings: Findings) -> str:
@@ -30,6 +30,8 @@ def origin_sentence(findings: Findings) -> str:
         open_question = ", so where the change starts is unresolved" if findings.comparison["changed"].any() else ""
         return f"No variable's own rule stands out as changed{open_question}.{doubt}"
     if len(starts) == 1:
+        if (origins["role"] != "forcing").sum() == 1:
+            return f"The runs differ in the rule of {starts[0]}, the only variable that is not a forcing."
         return f"The change starts at {starts[0]}: no other variable's own rule surely changed.{doubt}"
     if len(starts) <= _MOST_NAMED:
         return f"The change starts at {', '.join(starts[:-1])} and {starts[-1]}: their own rules changed.{doubt}"
@@ -45,10 +47,11 @@ def readable_origins(findings: Findings) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Variable": rules["label"],
-            "Score": rules["score"],
+            "Score (no unit)": rules["score"],
             "Its own rule": np.where(rules["changed"], "changed", finding),
             "Differs most with": rules["parent"]
             .map(rules["label"].to_dict() | labels(findings.comparison))
+            .mask(rules["parent"] == rules.index, "its own past")
             .where(rules["changed"]),
         }
     )
@@ -79,8 +82,8 @@ def steady_sentence(findings: Findings, parts: xr.Dataset) -> str:
 def local_sentence(findings: Findings, local: xr.Dataset) -> str:
     lag = lag_words(findings.comparison, local.attrs["lag"])
     return (
-        f"Dots are each step's share of the transfer entropy at a lag of {lag}. "
-        "Lines are their running mean, over a hundredth of the span. Below zero, the source misleads."
+        f"Local transfer entropy is each step's share of the link, here at a lag of {lag}. "
+        "Below zero, the source misleads."
     )
 
 
@@ -92,11 +95,11 @@ def choices_sentence(choices: xr.Dataset, link: Link) -> str:
     row = choices.sel(source=link[0], target=link[1])
     if np.isnan(row["change"]):
         return "Unresolved: this link has no bounded estimate in both runs, so it has no change to examine."
-    span = f"{nats(row['change'], True)} nats as set, and {nats(row['least'], True)} to {nats(row['most'], True)}"
+    span = f"{nats(row['change'], True)} nats as set, and {nats(row['least'], True)} to {nats(row['most'], True)} nats"
     if row["robust"]:
         finding = "Its sign holds under every choice."
     elif row["least"] * row["most"] > 0:
-        finding = "Its sign holds, but an interval includes zero."
+        finding = "Its sign holds, but its interval includes zero under some of them."
     else:
         finding = "Its sign rests on the choices."
     if np.isnan(row["spread"]):

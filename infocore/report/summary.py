@@ -8,9 +8,20 @@ import xarray as xr
 
 from infocore.analyses.missing_words import missing_verdict
 from infocore.analyses.scope import RUNS
-from infocore.figures.display import Display, Link, link_name, link_table, quantities, shown_links
-from infocore.report.choices import badges, within_spread
+from infocore.figures.display import (
+    Display,
+    Link,
+    empty,
+    labels,
+    link_name,
+    link_table,
+    quantities,
+    shown_links,
+    untested,
+)
+from infocore.report.choices import badges, examined_links, within_spread
 from infocore.report.findings import Findings
+from infocore.study.variables import Variable
 from infocore.timeaxis import duration
 
 LIMIT = "The diagram judges the processes that the model has. It cannot show one that the model lacks."
@@ -29,6 +40,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def axis_name(variable: Variable) -> str:
+    return f"{variable.label} ({variable.units})" if variable.units else variable.label
+
+
 def missing_sentence(findings: Findings) -> str:
     """Whether the latest run could do better, at the variable where it misses most."""
     if findings.missing is None:
@@ -45,11 +60,15 @@ def budget_sentence(findings: Findings, variable: str) -> str:
     assert findings.missing is not None
     scores, names = findings.missing.sel(variable=variable), findings.study.run_labels
     parts = [
-        "{} {} ({} to {})".format(names[run], *(nats(row[key], decimals=2) for key in ("missing", "low", "high")))
+        "{} {} nats ({} to {})".format(names[run], *(nats(row[key], decimals=2) for key in ("missing", "low", "high")))
         for run in names
         if run in scores["run"] and np.isfinite((row := scores.sel(run=run))["missing"])
     ]
-    return f"In nats: {', '.join(parts)}." if parts else "There are too few steps to judge."
+    if not parts:
+        return "There are too few steps to judge."
+    beaten = (scores["missing"].sel(run=[run for run in names if run in scores["run"]]) < 0).any()
+    text = ", ".join(parts)
+    return f"{text[:1].upper()}{text[1:]}.{' Below 0, a run is ahead of the benchmark.' if beaten else ''}"
 
 
 def network_sentence(findings: Findings) -> str:
@@ -69,6 +88,8 @@ def _observed_sentence(findings: Findings) -> str:
     words = {"closer": "came closer", "further": "moved further away", "overshot": "overshot"}
     moves = ", ".join(f"{moved[verdict]} {text}" for verdict, text in words.items() if verdict in moved)
     sentence = f"Of {counted(len(links), 'observed link')}, {subject} {errors or 'is surely off in none'}"
+    if len(links) == 1:
+        sentence = f"Against the observations, {subject} {f'{errors[:-2]} one link' if errors else 'is not surely off'}"
     return f"{sentence}; {moves}." if moves else f"{sentence}."
 
 
@@ -79,7 +100,12 @@ def _links_sentence(findings: Findings) -> str:
     total = counted(len(links), "link")
     if quantity == "change":
         if not (changed := links["changed"].sum()):
-            return f"No sure change was found in the {total}.{doubt}"
+            return f"No sure change was found in {'the one link' if len(links) == 1 else f'the {total}'}.{doubt}"
+        if empty(links).iloc[0]:
+            return (
+                f"No significant link surely changed. The estimate moved in {changed:,} of {total}, "
+                f"but only among those that carry no more than chance.{doubt}"
+            )
         top = links.iloc[0]
         name = link_name(findings.comparison, link := (top["source"], top["target"]))
         if within_spread(findings.choices, link):
@@ -106,9 +132,11 @@ def link_sentence(comparison: xr.Dataset, link: Link) -> str:
     row = comparison.sel(source=link[0], target=link[1])
     parts = []
     if np.isfinite(change := float(row["change"])):
-        interval = f"({nats(row['low'], True)} to {nats(row['high'], True)})"
+        interval = f"(95% interval {nats(row['low'], True)} to {nats(row['high'], True)})"
         finding = ("Rose" if change > 0 else "Fell") if row["changed"] else "No sure change"
         parts.append(f"{finding}: {nats(change, True)} nats {interval}")
+        if not (row["significant"] or row["unresolved"].item() or np.isnan([row[f"{run}_q"] for run in RUNS]).all()):
+            parts.append("not significant in any run")
     else:
         parts += [f"{run} {nats(row[run])} nats" for run in RUNS if np.isfinite(row[run])]
     if np.isfinite(row["lag"]):
@@ -140,20 +168,30 @@ def readable_links(findings: Findings, links: pd.DataFrame) -> pd.DataFrame:
     """`links` as people read them, with only the columns that the study fills."""
     comparison, names = findings.comparison, findings.study.run_labels
     ends = list(zip(links["source"], links["target"], strict=True))
-    table = pd.DataFrame({"link": [link_name(comparison, link) for link in ends]})
-    for run in (run for run in names if comparison[run].count()):
+    label, shown = labels(comparison), quantities(comparison)
+    table = pd.DataFrame({"link": [f"{label[source]} → {label[target]}" for source, target in ends]})
+    for run in (run for run in names if run in shown):
         table[run] = links[run]
     finding = np.where(links["significant"], "significant", "not significant")
-    finding = np.where(links[[f"{run}_q" for run in RUNS]].isna().all(axis=1), "not tested", finding)
-    if "change" in quantities(findings.comparison):
+    finding = np.where(untested(links), "not tested", finding)
+    if "change" in shown:
         table["change"] = links["change"]
         bounds = zip(links["low"], links["high"], strict=True)
         table["interval"] = [
             "" if np.isnan(low) else f"{nats(low, True)} to {nats(high, True)}" for low, high in bounds
         ]
         finding = np.where(links["significant"], "no sure change", finding)
-        moves = zip(np.where(links["change"] > 0, "rose", "fell"), ends, strict=True)
-        moved = [", ".join([move, *badges(findings.choices, link)[:1]]) for move, link in moves]
+        examined = examined_links(findings.choices)
+        moves = zip(np.where(links["change"] > 0, "rose", "fell"), ends, empty(links), strict=True)
+        moved = [
+            ", ".join(
+                [
+                    move,
+                    *(["not significant"] if idle else badges(findings.choices, link)[:1] if link in examined else []),
+                ]
+            )
+            for move, link, idle in moves
+        ]
         finding = np.where(links["changed"], moved, finding)
     table["lag"] = [lag_words(comparison, lag) for lag in links["lag"]]
     counts = zip(links["samples"], links["effective_samples"], strict=True)
@@ -170,20 +208,34 @@ def readable_links(findings: Findings, links: pd.DataFrame) -> pd.DataFrame:
 
 
 def column_titles(findings: Findings) -> dict[str, str]:
-    runs = {run: f"{name[:1].upper()}{name[1:]}" for run, name in findings.study.run_labels.items()}
-    plain = {name: name.capitalize() for name in ("change", "interval", "lag", "finding", "verdict")}
-    return runs | plain | {"link": "Link (values in nats)", "samples": "Samples (effective)", "stated": "Against obs."}
+    runs = {run: f"{name[:1].upper()}{name[1:]} (nats)" for run, name in findings.study.run_labels.items()}
+    return runs | {
+        "link": "Link",
+        "change": "Change (nats)",
+        "interval": "95% interval (nats)",
+        "lag": "Lag",
+        "samples": "Samples (all and effective)",
+        "finding": "Finding",
+        "stated": "Against observed (before → after)" if findings.paired else "Against observed",
+        "verdict": "Verdict (closer to observed?)",
+    }
 
 
-def shown_sentence(comparison: xr.Dataset, display: Display) -> str:
+def shown_sentence(comparison: xr.Dataset, shown: int) -> str:
     """How many links the filters let through."""
-    shown, total = len(shown_links(comparison, display)), int(comparison["analysed"].sum())
-    return f"All {counted(total, 'link')}" if shown == total > 1 else f"{shown} of {counted(total, 'link')}"
+    total = int(comparison["analysed"].values.sum())
+    return f"All {counted(total, 'link')}" if shown == total > 1 else f"{shown:,} of {counted(total, 'link')}"
 
 
 def network_caption(findings: Findings, display: Display) -> str:
     names = findings.study.run_labels
-    if display.quantity == "change":
+    shown = quantities(findings.comparison)
+    if display.side_by_side and len(shown) > 1:
+        panels = ("its change" if each == "change" else f"in “{names[each]}”" for each in shown)
+        subject = "Transfer entropy: " + ", ".join(f"({at}) {each}" for at, each in zip("abcd", panels, strict=False))
+        key = "Red shows the size of a sure change, and + or − its sign. " * ("change" in shown)
+        key += "Blue shows the information along a significant link, on one scale for all runs."
+    elif display.quantity == "change":
         subject = f"Change in transfer entropy from “{names['before']}” to “{names['after']}”"
         key = "Red shows the size of a sure change, and + or − its sign; grey links show no sure change."
     else:
@@ -192,4 +244,5 @@ def network_caption(findings: Findings, display: Display) -> str:
     width = "" if display.layout == "matrix" else " An arrow's width shows the information that it carries."
     if findings.ringed and display.layout != "matrix":
         width += " A ring marks a variable whose own rule changed."
-    return f"{subject}. {shown_sentence(findings.comparison, display)} shown. {key}{width} {LIMIT}"
+    count = shown_sentence(findings.comparison, len(shown_links(findings.comparison, display)))
+    return f"{subject}. {count} shown. {key}{width} {LIMIT}"

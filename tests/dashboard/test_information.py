@@ -13,10 +13,11 @@ import infocore as ic
 from benchmarks.missing import planted
 from dashboard.state import Request
 from dashboard.views.information.conditions import ConditionsView
-from dashboard.views.information.plots import TimePlot, run_curves, time_ticks
+from dashboard.views.information.plots import TimePlot, run_curves
 from infocore import timeaxis
 from infocore.analyses.missing_curves import CURVES, time_curve
 from infocore.figures.palette import LIGHT
+from infocore.figures.ticks import time_ticks
 from tests.dashboard.browser import User, chromium, served
 from tests.dashboard.test_state import Tab
 from tests.report.runs import run
@@ -43,7 +44,7 @@ def test_a_brush_and_a_rule_filter_every_view_and_can_be_undone(tmp_path):
         whole = verdict.inner_text()
         page.get_by_role("tab", name="Information", exact=True).click()
         expect(page.locator(".verdicts")).to_contain_text("The after run could do better")
-        expect(page.get_by_alt_text("The information budget")).to_be_visible()
+        expect(page.get_by_role("img", name="The information budget")).to_be_visible()
         user.until(lambda: all(user.column(f"missing {name}", "y") for name in CURVES))
         seasons = user.column("missing season", "y")
         page.mouse.move(*page.evaluate(_PLACE, 0.3))
@@ -60,7 +61,7 @@ def test_a_brush_and_a_rule_filter_every_view_and_can_be_undone(tmp_path):
         page.get_by_role("button", name=re.compile("times in")).first.click()
         expect(user.field("Only when")).to_have_value(re.compile("[<>]"))
         expect(verdict).not_to_have_text(whole)
-        user.press("Remove the rule's filter")
+        user.press("Remove the filter")
         expect(verdict).to_have_text(whole)
         assert user.faults == []
     assert "views/information" not in log.read_text()

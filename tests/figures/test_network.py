@@ -56,7 +56,7 @@ def test_nodes_never_overlap_and_arrows_join_their_ends_without_crossing_a_node(
 
 @pytest.mark.parametrize(("comparison", "top"), list(cases())[:4])
 def test_that_holds_in_a_narrow_frame(comparison, top):
-    assert_clean(diagram(comparison, Display(top=top), narrow=True))
+    assert_clean(diagram(comparison, Display(top=top), upright=True))
 
 
 @pytest.mark.parametrize("seed", range(8))

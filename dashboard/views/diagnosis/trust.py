@@ -9,14 +9,14 @@ from panel.viewable import Viewer
 
 from dashboard.state import State
 from dashboard.views.answer import NO_LINK, Answer, Question, picture
-from dashboard.views.parts import CHOICE, Text, control, follow, side_by_side
+from dashboard.views.parts import CHOICE, Text, control, follow, heading, plain_table, quiet, side_by_side
 from infocore.analyses.decomposition import decompose
 from infocore.figures.diagnosis import choices_figure, shared_figure
 from infocore.figures.display import labels, link_name
 from infocore.report.choices import badges, examine, leading_links
 from infocore.report.diagnosis import choices_sentence, range_key, readable_origins, shared_sentence
-from infocore.report.document import html_table
 from infocore.report.markup import Html, tag
+from infocore.report.terms import explained, term
 
 
 class TrustView(Viewer):
@@ -37,9 +37,10 @@ class TrustView(Viewer):
         if findings.origins is None:
             self._rules.show()
             return
-        notes = tag("p", findings.origins.attrs["notes"], class_="quiet")
-        table = tag("div", html_table(readable_origins(findings)), class_="plain")
-        self._rules.show(tag("h2", "Where the change starts"), table, notes)
+        table = plain_table(readable_origins(findings))
+        self._rules.show(
+            heading("Where the change starts", "by each variable's rule"), table, quiet(findings.origins.attrs["notes"])
+        )
 
     def _selected(self) -> Question | str:
         findings, link = self._state.findings, self._state.link
@@ -49,10 +50,10 @@ class TrustView(Viewer):
             return NO_LINK
 
         def prepare(choices: xr.Dataset) -> list[Html]:
-            marks = (tag("span", word, class_="badge") for word in badges(choices, link))
+            marks = (tag("span", term(word), class_="badge") for word in badges(choices, link))
             return [
-                tag("h2", link_name(choices, link), tag("span", " under other choices")),
-                tag("p", *marks, choices_sentence(choices, link), class_="choices", style="margin: 4px 0"),
+                heading(link_name(choices, link), "under other choices"),
+                tag("p", *marks, explained(choices_sentence(choices, link)), class_="choices", style="margin: 4px 0"),
             ]
 
         return Question(examine, ((link,), findings.network_settings), prepare)
@@ -64,7 +65,7 @@ class TrustView(Viewer):
 
         def prepare(choices: xr.Dataset) -> list[Html]:
             figure = picture(choices_figure(choices, links), "The range of each change over the choices")
-            return [figure, tag("p", range_key(choices), class_="quiet")]
+            return [figure, quiet(range_key(choices))]
 
         return Question(examine, (links, findings.network_settings), prepare)
 
@@ -88,7 +89,7 @@ class TrustView(Viewer):
             figure = shared_figure(shared, names, findings.study.run_labels)
             return [
                 picture(figure, "The redundant, unique and synergistic parts"),
-                tag("p", shared_sentence(findings, shared), class_="quiet shared"),
+                quiet(shared_sentence(findings, shared), "shared"),
             ]
 
         return Question(decompose, ((link[0], second), link[1], findings.network_settings), prepare)

@@ -9,13 +9,16 @@ from panel.viewable import Viewer
 
 from dashboard.state import State
 from dashboard.views.answer import NO_LINK, Answer, Question, picture
-from dashboard.views.parts import CHOICE, control, side_by_side
+from dashboard.views.parts import CHOICE, Text, control, heading, quiet, side_by_side
+from dashboard.views.zoom import ZoomView
 from infocore.analyses.when import link_by, local_transfer
 from infocore.figures.display import labels, link_name
-from infocore.figures.when import local_figure, parts_figure
+from infocore.figures.series import Stack, local_stack
+from infocore.figures.when import parts_figure
 from infocore.report.diagnosis import PARTS_KEY, local_sentence, steady_sentence
 from infocore.report.findings import has_seasons
 from infocore.report.markup import Html, tag
+from infocore.report.terms import explained
 
 
 class WhenView(Viewer):
@@ -24,8 +27,10 @@ class WhenView(Viewer):
         self._state = state
         select = mui.Select(label="Split by", **CHOICE)
         control(select, state, "findings by", self._splits, lambda by: setattr(state, "by", by))
+        self._words, self._zoom = Text(), ZoomView(state, self, "local", 3)
         self._layout = side_by_side(
-            [Answer(state, self, "link", self._local)], [select, Answer(state, self, "link by", self._parts)]
+            [Answer(state, self, "link", self._local, self._show_local), self._words.pane, self._zoom],
+            [select, Answer(state, self, "link by", self._parts)],
         )
 
     def _by(self) -> str:
@@ -47,9 +52,9 @@ class WhenView(Viewer):
         def prepare(parts: xr.Dataset) -> list[Html]:
             figure = parts_figure(parts, labels(findings.comparison), findings.study.run_labels)
             return [
-                tag("p", steady_sentence(findings, parts), class_="steady"),
+                tag("p", explained(steady_sentence(findings, parts)), class_="steady"),
                 picture(figure, "The link's transfer entropy in each part of the record"),
-                tag("p", f"Bars are 95% intervals. {PARTS_KEY}", class_="quiet"),
+                quiet(f"Bars are 95% intervals. {PARTS_KEY}"),
             ]
 
         return Question(link_by, (*link, self._by(), findings.network_settings), prepare)
@@ -59,14 +64,16 @@ class WhenView(Viewer):
         if link is None:
             return ""
 
-        def prepare(local: xr.Dataset) -> list[Html]:
-            return [
-                tag("h2", link_name(findings.comparison, link), tag("span", " step by step")),
-                tag("p", local_sentence(findings, local), " Set a Period to look closer.", class_="quiet"),
-                picture(local_figure(local, findings.study.run_labels), "Local transfer entropy through time"),
-            ]
+        def prepare(local: xr.Dataset) -> tuple[list[Html], Stack]:
+            title = heading(link_name(findings.comparison, link), "step by step")
+            return [title, quiet(local_sentence(findings, local))], local_stack(local)
 
         return Question(local_transfer, (*link, findings.network_settings), prepare)
+
+    def _show_local(self, prepared: tuple[list[Html], Stack] | None) -> None:
+        words, stack = prepared or ([], None)
+        self._words.show(*words)
+        self._zoom.show(stack)
 
     def __panel__(self) -> pn.Row:
         return self._layout

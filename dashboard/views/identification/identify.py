@@ -11,7 +11,8 @@ from dashboard.state import State
 from dashboard.views.export import Download
 from dashboard.views.identification.outcome import Outcome, identified_request, likely_columns
 from dashboard.views.identification.source import FIELD, Record, RecordChooser
-from dashboard.views.parts import Text, follow, problem
+from dashboard.views.parts import Text, follow, problem, quiet
+from dashboard.views.saving import FigureSaver
 from infocore.errors import InputError
 from infocore.models import Model
 from infocore.models.catalogue import BUILT_IN
@@ -20,8 +21,9 @@ from infocore.report.markup import tag
 _MODELS = {model.name: model for model in BUILT_IN.values()}
 _NONE = "(none)"
 _INTRODUCTION = (
-    "Calibrate a model, learn corrections to its rules, and rank its processes. Give daily forcings with no gaps, "
-    "and any observations, in the units shown or with their own stated."
+    "Which process should be rewritten? Calibrate a built-in model, learn corrections to its rules, and rank its "
+    "processes. Choose a column for each forcing (daily, with no gaps) and for whatever was observed, in the units "
+    "shown unless the file states its own. The result opens as a new study."
 )
 _GALLERY = "display: flex; flex-wrap: wrap; gap: 14px 24px"
 
@@ -42,11 +44,12 @@ class IdentifyView(Viewer):
         self._columns = pn.FlexBox(sizing_mode="stretch_width")
         self._problem, self._finding, self._figures = (
             Text(margin=(4, 0)),
-            Text(margin=(12, 10, 4, 0)),
+            Text(margin=(8, 10, 6, 0)),
             Text(margin=(8, 0)),
         )
         self._download = Download(self._archive, label="Download the study", filename="study.zip", variant="outlined")
         self._saving = pn.Column(self._download, width=180)
+        self._saver = FigureSaver()
         self._chooser.read()
         self._present(None)
         follow(state, "findings", self._show)
@@ -61,6 +64,7 @@ class IdentifyView(Viewer):
             self._columns,
             self._problem.pane,
             self._figures.pane,
+            self._saver,
             sizing_mode="stretch_width",
         )
 
@@ -108,8 +112,9 @@ class IdentifyView(Viewer):
 
     def _present(self, outcome: Outcome | None) -> None:
         self._outcome, self._saving.visible = outcome, outcome is not None
+        self._saver.offer(outcome.drawers if outcome else {})
         if outcome is None:
-            self._finding.show(tag("p", _INTRODUCTION, class_="quiet"))
+            self._finding.show(quiet(_INTRODUCTION))
             self._figures.show()
         else:
             self._finding.show(

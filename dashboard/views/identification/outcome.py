@@ -5,19 +5,17 @@ import zipfile
 from collections.abc import Mapping
 
 import xarray as xr
-from matplotlib.figure import Figure
 
 from dashboard.state import Request
 from dashboard.uploads import Uploads
-from dashboard.views.answer import picture
+from dashboard.views.answer import picture, pixels
 from infocore.analyses.identification import Identification, identify
 from infocore.errors import InputError, listing
-from infocore.figures.identification import identification_figures, pdf_files
-from infocore.figures.style import WIDTHS
+from infocore.figures.identification import identification_drawers, identification_figures, pdf_files
 from infocore.io.identified_study import identification_files
 from infocore.models import Model
 from infocore.models.interface import Quantity
-from infocore.report.markup import Html, tag
+from infocore.report.markup import tag
 from infocore.runs.names import find_name
 from infocore.settings.identification import IdentificationSettings
 from infocore.work import checkpoint
@@ -28,7 +26,6 @@ _CAPTIONS = {
     "series": "The series, observed and modelled",
     "rules": "The learnt rules, beside the original ones",
 }
-_PIXELS_PER_INCH = 860 / WIDTHS["double"]
 
 
 class Outcome(Uploads):
@@ -39,9 +36,10 @@ class Outcome(Uploads):
         figures = identification_figures(result)
         for name, content in identification_files(result, pdf_files(figures)).items():
             self.write(name, content, first=True)
+        self.drawers = identification_drawers(result)
         self.finding, self.period = result.finding, result.study.calibration
         self.figures = [
-            tag("div", tag("h2", caption), to_scale(figures[stem], caption), style="max-width: 100%")
+            tag("div", tag("h2", caption), picture(figures[stem], caption), style=f"flex: 0 1 {pixels(figures[stem])}")
             for stem, caption in _CAPTIONS.items()
             if stem in figures
         ]
@@ -52,12 +50,6 @@ class Outcome(Uploads):
             for name, path in self.files.items():
                 archive.write(path, name)
         return buffer.getvalue()
-
-
-def to_scale(figure: Figure, description: str) -> Html:
-    """All figures are drawn to one scale, so that their text has one size."""
-    size = f"width: {figure.get_figwidth() * _PIXELS_PER_INCH:.0f}px; max-width: 100%"
-    return tag("div", picture(figure, description), style=size)
 
 
 def likely_columns(model: Model, run: xr.Dataset) -> dict[Quantity, str | None]:

@@ -13,7 +13,7 @@ from dashboard.views.answer import Answer, Question, picture
 from dashboard.views.curves import dash_pattern
 from dashboard.views.information.plots import LabelledPlot, TimePlot, run_curves
 from dashboard.views.legend import legend, line_item
-from dashboard.views.parts import Text, card, follow
+from dashboard.views.parts import Text, card, follow, heading, quiet, side_by_side
 from infocore.analyses.missing import missing_information
 from infocore.analyses.missing_curves import CURVES
 from infocore.analyses.missing_words import CAVEATS, PRIORS_MEANING, missing_verdict
@@ -21,15 +21,17 @@ from infocore.analyses.priors import model_information, model_information_curve,
 from infocore.figures.missing import budget_figure, priors_figure
 from infocore.figures.palette import RUN_COLOURS
 from infocore.report.markup import Html, tag
+from infocore.report.terms import explained
 
 _TITLES = {
-    "time": "through time. Drag to choose a period",
-    "season": "by season",
-    "quantile": "by observed value",
-    "training": "and the benchmark's training",
-    "memory": "by the benchmark's memory",
-    "forcing": "without each forcing",
+    "time": "Through time (drag to choose a period)",
+    "season": "By season",
+    "quantile": "By observed value",
+    "training": "By training size",
+    "memory": "By the benchmark's memory",
+    "forcing": "Without each forcing",
 }
+_SKILL = "NSE, KGE and bias are given beside it, on the same steps."
 _GAP = {"gap": "10px"}
 
 
@@ -37,7 +39,7 @@ class InformationView(Viewer):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self._verdicts = Text(css_classes=["verdicts"], styles={"flex": "2", "min-width": "0"})
+        self._verdicts = Text(css_classes=["verdicts"], margin=(8, 0))
         self._whole = mui.Button(
             label="Whole record",
             variant="text",
@@ -56,12 +58,7 @@ class InformationView(Viewer):
             sizing_mode="stretch_width",
             styles=_GAP,
         )
-        budget = pn.Column(
-            Answer(state, self, "", self._ask_budget),
-            sizing_mode="stretch_width",
-            styles={"flex": "4", "min-width": "0"},
-        )
-        self._top = pn.Row(budget, self._verdicts.pane, sizing_mode="stretch_width", styles={"gap": "18px"})
+        self._top = side_by_side([Answer(state, self, "", self._ask_budget)], [self._verdicts.pane], min_height=0)
         follow(state, "findings link", self._update)
 
     def _card(self, name: str) -> pn.Column:
@@ -82,16 +79,14 @@ class InformationView(Viewer):
                 plot.clear()
             else:
                 plot.draw(values, curves := run_curves(values, state.theme), state.findings.study.time)
-            label = "Information" if values is None else values.attrs["label"]
+            label = "" if values is None else values.attrs["label"]
             key = (line_item(curve.name, curve.colour, 2, tuple(dash_pattern(curve.dashes))) for curve in curves)
-            words.show(
-                tag("h2", label, tag("span", f" {_TITLES[name]}"), title=f"{label} {_TITLES[name]}"), legend(*key)
-            )
+            words.show(heading(_TITLES[name], label), legend(*key))
 
         follow(state, "theme", lambda: show(shown))
         answer = Answer(state, self, "link", lambda: self._ask(CURVES[name], lambda values: values), show)
-        heading = pn.Row(words.pane, *([self._whole] if name == "time" else []), sizing_mode="stretch_width")
-        holder = card(heading, answer, plot.pane)
+        top = pn.Row(words.pane, *([self._whole] if name == "time" else []), sizing_mode="stretch_width")
+        holder = card(top, answer, plot.pane)
         holder.styles = holder.styles | {"flex": "1 1 0"}
         return holder
 
@@ -120,12 +115,14 @@ class InformationView(Viewer):
             return
         variable = findings.scored_variable(self._state.link)
         runs = [run for run in RUN_COLOURS if run in scores["run"]] or [str(scores["run"].values[0])]
-        verdicts = (tag("p", missing_verdict(scores, run, variable), style="margin-bottom: 8px") for run in runs)
-        notes = (tag("p", note, class_="quiet") for note in (CAVEATS, *scores.attrs["notes"].splitlines()))
+        told: set[str] = set()
+        sentences = (explained(missing_verdict(scores, run, variable), told) for run in runs)
+        verdicts = (tag("p", sentence, style="margin-bottom: 8px") for sentence in sentences)
+        notes = map(quiet, (CAVEATS, _SKILL, *scores.attrs["notes"].splitlines()))
         self._verdicts.show(*verdicts, *notes)
 
     def __panel__(self) -> pn.Column:
-        return pn.Column(self._top, self._details, sizing_mode="stretch_width", margin=(8, 0), styles=_GAP)
+        return pn.Column(self._top, self._details, sizing_mode="stretch_width", styles=_GAP)
 
 
 def _budget_picture(result: xr.Dataset) -> list[Html]:
@@ -133,8 +130,8 @@ def _budget_picture(result: xr.Dataset) -> list[Html]:
 
 
 def _priors_picture(curve: xr.Dataset) -> list[Html]:
-    heading = tag("h2", curve.attrs["label"], tag("span", " beyond the data-only priors"))
-    return [heading, picture(priors_figure(curve), "Each prior's divergence and gain through time")]
+    title = heading(curve.attrs["label"], "beyond the data-only priors")
+    return [title, picture(priors_figure(curve), "Each prior's divergence and gain through time")]
 
 
 def _priors_words(result: xr.Dataset) -> list[Html]:

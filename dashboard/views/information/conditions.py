@@ -14,7 +14,13 @@ from infocore.report.markup import tag
 
 Where = tuple[str, ...]
 
-_RULE_STYLE = {"justifyContent": "flex-start", "textAlign": "left", "fontSize": "13px", "fontWeight": 400}
+_RULE_STYLE: dict[str, object] = {
+    "justifyContent": "flex-start",
+    "textAlign": "left",
+    "fontSize": "13px",
+    "fontWeight": 400,
+}
+_RULE_STYLE |= {"letterSpacing": "0", "&.MuiButton-outlined": {"color": "text.primary", "borderColor": "#88888855"}}
 
 
 class ConditionsView(Viewer):
@@ -28,7 +34,7 @@ class ConditionsView(Viewer):
         self._buttons: list[tuple[mui.Button, Where]] = []
         self._rules = pn.Column(sizing_mode="stretch_width")
         self._back = mui.Button(
-            label="Remove the rule's filter",
+            label="Remove the filter",
             variant="text",
             size="small",
             margin=0,
@@ -89,6 +95,12 @@ class ConditionsView(Viewer):
             button.variant = "contained" if where == chosen else "outlined"
 
     def __panel__(self) -> pn.Column:
-        meaning = Text(tag("p", f"Click a rule to filter every view to it. {RULES_MEANING}", class_="quiet"))
+        meaning = Text(
+            tag(
+                "p",
+                f"When does the model fail? Click a condition to analyse only its steps. {RULES_MEANING}",
+                class_="quiet",
+            )
+        )
         top = pn.Row(meaning.pane, self._back, sizing_mode="stretch_width", min_height=22)
         return pn.Column(top, self._answer, self._rules, sizing_mode="stretch_width", margin=(8, 0), min_height=120)

@@ -7,13 +7,14 @@ import numpy as np
 import xarray as xr
 from bokeh.events import SelectionGeometry
 from bokeh.models import BoxSelectTool, Range1d
-from matplotlib.ticker import MaxNLocator
 
-from dashboard.views.curves import Curve, CurvePlot
+from dashboard.views.curves import Curve, CurvePlot, plain_text
 from infocore import timeaxis
 from infocore.analyses.missing_curves import period_between
+from infocore.figures.display import shortened
 from infocore.figures.missing_curves import CATEGORIES, point_labels
 from infocore.figures.palette import RUN_COLOURS, RUN_DASHES, Theme
+from infocore.figures.ticks import time_ticks
 from infocore.kernels import Floats
 
 _MOST_LETTERS = 52  # of labels that fit side by side
@@ -53,7 +54,7 @@ class LabelledPlot(CurvePlot):
         along = values[values.attrs["dimension"]]
         x, ticks, ends = self._places(along, time)
         apart = along.name in CATEGORIES
-        self.show(x, along.attrs["long_name"], curves)
+        self.show(x, shortened(along.attrs["long_name"], 44), curves)
         if apart:
             self._repaint.rows(self._points, _side_by_side(x, curves))
         self._whiskers.visible = apart
@@ -62,7 +63,9 @@ class LabelledPlot(CurvePlot):
         self._ticker.ticks = list(ticks)
         widest = np.mean(sorted(map(len, ticks.values()))[-2:])
         slant = 0.5 if len(ticks) * widest > _MOST_LETTERS else 0
-        self._plot.xaxis.update(major_label_overrides=ticks, major_label_orientation=slant)
+        self._plot.xaxis.update(
+            major_label_overrides={at: plain_text(text) for at, text in ticks.items()}, major_label_orientation=slant
+        )
         self._range.update(start=ends[0], end=ends[1])
 
     def _places(self, along: xr.DataArray, time: xr.DataArray) -> tuple[Floats, Mapping[int, str], tuple[float, float]]:
@@ -103,19 +106,6 @@ class TimePlot(LabelledPlot):
             first, last = sorted(round(end) for end in ends)
             if first < last:
                 self._choose(period_between(self._time, first, last))
-
-
-def time_ticks(time: xr.DataArray, first: int, last: int) -> dict[int, str]:
-    """Labels for a few steps from `first` to `last`: where years start, or else months, days or hours."""
-    index = time.to_index()[first : last + 1]
-    if not timeaxis.has_dates(time):
-        steps = np.array(MaxNLocator(5, integer=True).tick_values(0, last - first), int)
-        return {first + int(step): f"{index[step]:,.10g}" for step in steps if 0 <= step < index.size}
-    for unit, letters, most in (("year", 4, 8), ("month", 7, 6), ("day", 10, 4), ("hour", 16, 2), ("second", 19, 2)):
-        starts = np.flatnonzero(np.diff(getattr(index, unit))) + 1
-        if starts.size >= 2:
-            return {first + int(step): str(index[step])[:letters] for step in starts[:: -(-starts.size // most)]}
-    return {first: str(index[0])}
 
 
 def _side_by_side(x: Floats, curves: list[Curve]) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import xarray as xr
@@ -10,7 +11,7 @@ from infocore.figures.display import Display, Link, labels, link_table, strength
 from infocore.figures.network.layout import UPRIGHT, moved, placed
 from infocore.figures.network.marks import Mark, Scale, link_marks
 from infocore.figures.network.nodes import Node, Points, boxes, sized_node
-from infocore.figures.network.routes import Router, resampled, with_head
+from infocore.figures.network.routes import resampled, router_for, with_head
 
 BADGE = 6.5  # the radius of the disc that holds a sign
 _MOST_IDLE = 16  # in a larger network, a variable with no shown link is left out
@@ -26,7 +27,7 @@ class Arrow:
     head: Points
     badge: Points | None  # where the sign is written
 
-    @property
+    @cached_property
     def path(self) -> Points:
         return np.vstack([self.shaft, self.head[:1]])
 
@@ -37,7 +38,7 @@ class Diagram:
     arrows: list[Arrow]  # in the order of drawing, the most important last
     scale: Scale
 
-    @property
+    @cached_property
     def marks(self) -> list[Mark]:
         return [arrow.mark for arrow in self.arrows]
 
@@ -47,10 +48,10 @@ class Diagram:
 
     def link_at(self, point: Points, reach: float) -> Link | None:
         """The link nearest to `point`, if one is within `reach`."""
-        gaps = [np.hypot(*(resampled(arrow.path, 200) - point).T).min() for arrow in self.arrows]
+        gaps = [_gap(arrow.path, point, reach) for arrow in self.arrows]
         return self.marks[int(np.argmin(gaps))].link if min(gaps, default=np.inf) <= reach else None
 
-    @property
+    @cached_property
     def extent(self) -> tuple[Points, Points]:
         """The top left corner, and the size."""
         parts = [node.outline() for node in self.nodes] + [arrow.shaft for arrow in self.arrows]
@@ -58,27 +59,43 @@ class Diagram:
         return points.min(0) - _BORDER, np.ptp(points, axis=0) + 2 * _BORDER
 
 
-def diagram(comparison: xr.Dataset, display: Display, ringed: Sequence[str] = (), narrow: bool = False) -> Diagram:
-    """The diagram of `comparison`, with a ring on each variable where a change starts.
+def _gap(path: Points, point: Points, reach: float) -> float:
+    """From `point` to `path`. It is exact only where that matters: within about `reach`."""
+    rough = float(np.hypot(*(path - point).T).min())
+    return rough if rough > reach + 20 else float(np.hypot(*(resampled(path, 6 * len(path)) - point).T).min())
+
+
+def diagram(comparison: xr.Dataset, display: Display, ringed: Sequence[str] = (), upright: bool = False) -> Diagram:
+    """The diagram of `comparison`, with a ring on each variable where a change starts."""
+    marks, scale = link_marks(comparison, display, display.quantity)
+    return joined(arranged(comparison, display, marks, ringed, upright), marks, marks, scale)
+
+
+def arranged(
+    comparison: xr.Dataset, display: Display, marks: list[Mark], ringed: Sequence[str], upright: bool
+) -> list[Node]:
+    """The nodes in their places. If `upright`, the layers run from top to bottom.
 
     The first of the `ringed` are drawn even if none of their links is.
-    In a `narrow` frame the layers run from top to bottom, unless the user has arranged the nodes.
     """
-    layout = UPRIGHT if narrow and display.layout == "layered" and not display.positions else display.layout
-    marks, scale = link_marks(comparison, display)
     linked = {end for mark in marks for end in mark.link}
     kept = linked.union(() if display.focus else ringed[:_MOST_IDLE_RINGS], [display.focus] if display.focus else ())
-    nodes = [
+    return [
         replace(node, ringed=node.name in ringed, faded=display.focus is not None and node.name not in linked)
-        for node in moved(_laid_out(comparison, layout, kept), display.positions)
+        for node in moved(_laid_out(comparison, UPRIGHT if upright else display.layout, kept), display.positions)
     ]
-    router = Router(nodes)
-    paths = [router.route(*mark.link) for mark in marks]
+
+
+def joined(nodes: list[Node], routed: list[Mark], marks: list[Mark], scale: Scale) -> Diagram:
+    """`nodes` with an arrow for each of the `marks`, on the path that its link has among the `routed`."""
+    links, signed = [mark.link for mark in routed], {mark.link for mark in marks if mark.sign}
+    paths = dict(zip(links, router_for(tuple(nodes)).paths(links, [link in signed for link in links]), strict=True))
     arrows = []
-    for mark, path in zip(marks, paths, strict=True):
+    for mark in reversed(marks):
+        path, badge = paths[mark.link]
         shaft, head = with_head(path, mark.width)
-        arrows.append(Arrow(mark=mark, shaft=shaft, head=head, badge=router.calmest(path) if mark.sign else None))
-    return Diagram(nodes=nodes, arrows=arrows[::-1], scale=scale)
+        arrows.append(Arrow(mark=mark, shaft=shaft, head=head, badge=badge))
+    return Diagram(nodes=nodes, arrows=arrows, scale=scale)
 
 
 def _laid_out(comparison: xr.Dataset, layout: str, linked: set[str]) -> list[Node]:

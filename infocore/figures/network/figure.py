@@ -1,6 +1,6 @@
 """The network as a figure for a paper, with its legend and colour bar."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,16 +12,18 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Polygon
 
 from infocore.figures.display import Display
-from infocore.figures.network.diagram import BADGE, Diagram, diagram
-from infocore.figures.network.legend import Entry, diagram_entries, matrix_entries
+from infocore.figures.network.diagram import BADGE, Diagram
+from infocore.figures.network.legend import Entry, legend_entries
 from infocore.figures.network.marks import Scale
-from infocore.figures.network.matrix import Matrix, matrix
+from infocore.figures.network.matrix import Matrix
 from infocore.figures.network.nodes import FONT, RING, ROLES, Points, fill_of, outline, text_width
+from infocore.figures.network.scene import Scene, scene
 from infocore.figures.palette import LIGHT, readable_on
 from infocore.figures.style import FONT_SIZE, inches, styled
 
 _KEY = 0.55  # points per unit in the legend
 _BAR, _ROW = 92.0, 12.0  # the colour bar's width and a legend row's height, in points
+_TALLEST = 600.0  # with its legend, a figure fits a journal's page
 
 
 class _Sheet:
@@ -34,57 +36,71 @@ class _Sheet:
         self.axes.set(xlim=(corner[0], corner[0] + size[0]), ylim=(corner[1] + size[1], corner[1]))
         self.axes.set_axis_off()
         self.unit = unit
+        self.shift = np.zeros(2)  # of the panel that is being drawn
 
     def line(self, points: Points, colour: str, width: float, dashed: bool = False) -> None:
         style = (0, (3, 2.5)) if dashed else "-"
-        self.axes.plot(*points.T, color=colour, lw=width * self.unit, ls=style, solid_capstyle="butt", zorder=1)
+        x, y = (points + self.shift).T
+        self.axes.plot(x, y, color=colour, lw=width * self.unit, ls=style, solid_capstyle="butt", zorder=1)
 
     def shape(self, points: Points, fill: str, edge: str = "none", width: float = 0.9) -> None:
-        self.axes.add_patch(Polygon(points, fc=fill, ec=edge, lw=width * self.unit, clip_on=False))
+        self.axes.add_patch(Polygon(points + self.shift, fc=fill, ec=edge, lw=width * self.unit, clip_on=False))
 
     def text(self, x: float, y: float, text: str, colour: str = LIGHT.ink, **style: object) -> None:
         options: dict = {"ha": "center", "va": "center_baseline" if "\n" not in text else "center"} | style
-        self.axes.text(x, y, text, size=FONT * self.unit, color=colour, **options)
+        self.axes.text(x + self.shift[0], y + self.shift[1], text, size=FONT * self.unit, color=colour, **options)
 
     def badge(self, centre: Points, sign: str, colour: str) -> None:
-        self.axes.add_patch(Circle(tuple(centre), BADGE, fc=LIGHT.paper, ec=colour, lw=1.2 * self.unit))
+        self.axes.add_patch(Circle(tuple(centre + self.shift), BADGE, fc=LIGHT.paper, ec=colour, lw=1.2 * self.unit))
         for stroke in np.eye(2)[: 2 if sign == "+" else 1] * BADGE * 0.55:
             self.line(np.array([centre - stroke, centre + stroke]), LIGHT.ink, 1.2)
 
 
 @styled()
 def network_figure(
-    comparison: xr.Dataset, display: Display, width: str = "double", ringed: Sequence[str] = ()
+    comparison: xr.Dataset,
+    display: Display,
+    width: str = "double",
+    ringed: Sequence[str] = (),
+    run_labels: Mapping[str, str] | None = None,
 ) -> Figure:
-    if display.layout == "matrix":
-        cells = matrix(comparison, display)
-        sheet = _page(cells, matrix_entries(cells), width)
-        _draw_matrix(sheet, cells)
-    else:
-        network = diagram(comparison, display, ringed, narrow=width == "single")
-        sheet = _page(network, diagram_entries(network), width)
-        _draw_diagram(sheet, network)
+    points = inches(width) * 72
+    shown = scene(comparison, display, ringed, run_labels, width)
+    sheet = _page(shown, points)
+    for panel in shown.panels:
+        if panel.title:
+            size = max(FONT * sheet.unit, FONT * _KEY)
+            sheet.axes.text(*panel.title_at, panel.title, size=size, weight="bold", va="center")
+        sheet.shift = panel.shift
+        if isinstance(panel.geometry, Matrix):
+            _draw_matrix(sheet, panel.geometry)
+        else:
+            _draw_diagram(sheet, panel.geometry)
+    # Lines and patches are layered by kind unless told otherwise; here the order of drawing counts.
+    for order, artist in enumerate(sheet.axes.get_children()):
+        artist.set_zorder(order)
     figure = sheet.axes.figure
     assert isinstance(figure, Figure)
     return figure
 
 
-def _page(geometry: Diagram | Matrix, entries: list[Entry], width: str) -> _Sheet:
-    """A figure with its legend in place, and the sheet above it."""
-    points = inches(width) * 72
-    corner, size = geometry.extent
-    unit = min(points / size[0], 560 / size[1], (FONT_SIZE + 0.5) / FONT)
+def _page(shown: Scene, points: float) -> _Sheet:
+    """A figure that is `points` wide with its legend in place, and the sheet above it."""
+    entries, scales = legend_entries(shown), shown.scales
+    corner, size = shown.extent
+    unit = min(points / size[0], _TALLEST / size[1], (FONT_SIZE + 0.5) / FONT)
     room = (points - _BAR - 34) / _KEY
     places = _flowed(entries, room)
-    key_height = max(_ROW * (places[-1][1] + 1 if places else 0), 32.0)
+    key_height = max(_ROW * (places[-1][1] + 1 if places else 0), 32.0 * len(scales))
     figure = Figure(figsize=(points / 72, (size[1] * unit + key_height + 10) / 72))
     key_size = np.array([points, key_height]) / _KEY
     key = _Sheet(figure, np.zeros(2), key_size, _KEY, bottom=3)
     for entry, (x, row) in zip(entries, places, strict=True):
         # A sample line is as wide as the arrows that it stands for.
         entry = replace(entry, width=entry.width * unit / _KEY)
-        _draw_entry(key, entry, np.array([x + (_BAR + 30) / _KEY, (row + 0.6) * _ROW / _KEY]), geometry.scale)
-    _colour_bar(figure, geometry.scale, top=key_height + 3)
+        _draw_entry(key, entry, np.array([x + (_BAR + 30) / _KEY, (row + 0.6) * _ROW / _KEY]), scales[0])
+    for row, scale in enumerate(scales):
+        _colour_bar(figure, scale, top=key_height + 3 - 32 * row)
     return _Sheet(figure, corner, size, unit, bottom=key_height + 8)
 
 
@@ -122,7 +138,8 @@ def _colour_bar(figure: Figure, scale: Scale, top: float) -> None:
     axes = figure.add_axes((10 / wide, (top - 18) / high, _BAR / wide, 5 / high))
     ramp = LinearSegmentedColormap.from_list("ramp", scale.ramp(LIGHT))
     bar = figure.colorbar(ScalarMappable(Normalize(0, scale.ticks[-1]), ramp), cax=axes, orientation="horizontal")
-    bar.set_ticks(scale.ticks, labels=[f"{tick:g}" for tick in scale.ticks], size=FONT * _KEY)
+    ticks = scale.ticks if sum(len(f"{tick:g}") for tick in scale.ticks) < 16 else (0, scale.ticks[-1])
+    bar.set_ticks(ticks, labels=[f"{tick:g}" for tick in ticks], size=FONT * _KEY)
     axes.spines["outline"].set_visible(False)
     axes.tick_params(length=2, pad=1.5)
     axes.set_title(scale.title, size=FONT * _KEY, pad=3.5)
@@ -142,9 +159,6 @@ def _draw_diagram(sheet: _Sheet, network: Diagram) -> None:
             sheet.shape(node.outline(RING), "none", LIGHT.reds[-1], 2)
         sheet.shape(node.outline(), fill_of(node.role, LIGHT), LIGHT.grid if node.faded else LIGHT.muted)
         sheet.text(node.x, node.y, node.text, LIGHT.quiet if node.faded else LIGHT.ink)
-    # Lines and patches are layered by kind unless told otherwise; here the order of drawing counts.
-    for order, artist in enumerate(sheet.axes.get_children()):
-        artist.set_zorder(order)
 
 
 def _draw_matrix(sheet: _Sheet, cells: Matrix) -> None:

@@ -16,6 +16,7 @@ UPRIGHT = "upright"  # the layered layout, from top to bottom
 ASPECT = 1.85  # of the room that the page and a two-column figure give a diagram
 CLEARANCE = 22.0  # the least room between two nodes
 _LAYER_GAP = 50.0
+_COLUMN_WIDTH = 560.0
 
 
 @lru_cache(maxsize=64)
@@ -124,6 +125,11 @@ def _grid(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: Points) -> Po
 
 def _column(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: Points) -> Points:
     width, height = 2 * boxes(list(nodes))[1].max(0)
+    across = max(int(_COLUMN_WIDTH / (width + CLEARANCE)), 2)
+    if rows.max() >= across:
+        # Layers too wide for a column run on over several lines.
+        layers, places = np.divmod(np.lexsort((rows, layers)).argsort(), across)
+        rows = places.astype(float)
     return np.c_[rows * max(width + CLEARANCE, 230 / max(rows.max(), 1)), layers * (height + 0.8 * _LAYER_GAP)]
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from infocore.figures.network.diagram import Diagram
 from infocore.figures.network.marks import Mark
 from infocore.figures.network.matrix import Matrix
 from infocore.figures.network.nodes import ROLES
+from infocore.figures.network.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -25,24 +25,25 @@ def _doubt(marks: list[Mark]) -> str:
     return " or ".join(sorted(kinds))
 
 
-def matrix_entries(matrix: Matrix) -> list[Entry]:
-    marks = matrix.marks
-    quiet = Entry("cell", "no sure change" if matrix.scale.quantity == "change" else _doubt(marks))
-    return _signs(marks) + [quiet] * any(mark.level is None for mark in marks)
-
-
-def diagram_entries(diagram: Diagram) -> list[Entry]:
-    marks, scale = diagram.marks, diagram.scale
-    entries = _signs(marks)
-    if any(mark.level is None for mark in marks) and scale.quantity == "change":
+def legend_entries(scene: Scene) -> list[Entry]:
+    marks, first = scene.marks, scene.panels[0].geometry
+    entries, scale = _signs(marks), first.scale
+    unchanged = scale.quantity == "change" and any(mark.level is None for mark in first.marks)
+    if isinstance(first, Matrix):
+        in_runs = [
+            mark for panel in scene.panels if panel.geometry.scale.quantity != "change" for mark in panel.geometry.marks
+        ]
+        quiet = ", or ".join(filter(None, ("no sure change" * unchanged, _doubt(in_runs))))
+        return entries + [Entry("cell", quiet)] * bool(quiet)
+    if unchanged:
         entries.append(Entry("grey", "no sure change"))
     if any(mark.dashed for mark in marks):
         entries.append(Entry("dashed", _doubt(marks), 1.3))
     if marks:
         entries.append(Entry("width", f"carries {scale.thickest / 2:g} nats", scale.width(scale.thickest / 2)))
-    roles = {node.role for node in diagram.nodes}
+    roles = {node.role for node in scene.nodes}
     if len(roles) > 1:
         entries += [Entry(role, role) for role in ROLES if role in roles]
-    if rings := sum(node.ringed for node in diagram.nodes):
+    if rings := sum(node.ringed for node in scene.nodes):
         entries.append(Entry("ring", "change starts here" if rings == 1 else "its own rule changed"))
     return entries

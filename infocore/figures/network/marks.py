@@ -1,12 +1,13 @@
 """What a link's colour, width, dashes and sign stand for, in the diagram and in the matrix."""
 
+import math
 from dataclasses import dataclass
 
 import pandas as pd
 import xarray as xr
 from matplotlib.ticker import MaxNLocator
 
-from infocore.figures.display import Display, Link, link_table, shown_links, strength
+from infocore.figures.display import Display, Link, false_discovery_rate, link_table, shown_links, strength, supported
 from infocore.figures.palette import Theme, shade
 
 THINNEST, THICKEST = 1.1, 6.0
@@ -45,27 +46,36 @@ class Scale:
         return THINNEST + (THICKEST - THINNEST) * max(information, 0) / self.thickest
 
 
-def link_marks(comparison: xr.Dataset, display: Display) -> tuple[list[Mark], Scale]:
-    scale = _scale(link_table(comparison), display.quantity)
-    links = shown_links(comparison, display)
-    is_change = display.quantity == "change"
-    links["value"] = links[display.quantity]
-    links["coloured"] = links["changed" if is_change else "supported"]
-    links["size"] = links["value"].abs() if is_change else links["value"].clip(lower=0)
-    links["carried"] = strength(links) if is_change else links["size"]
-    marks = [
+def link_marks(comparison: xr.Dataset, display: Display, quantity: str) -> tuple[list[Mark], Scale]:
+    """A mark for each shown link that has a value of `quantity`."""
+    scale = _scale(link_table(comparison), quantity)
+    return _marks(shown_links(comparison, display), scale, false_discovery_rate(comparison)), scale
+
+
+def _marks(links: pd.DataFrame, scale: Scale, alpha: float) -> list[Mark]:
+    is_change = scale.quantity == "change"
+    values, passed = links[scale.quantity].to_numpy(), supported(links, scale.quantity, alpha)
+    columns = (
+        *(links[end].tolist() for end in ("source", "target")),
+        values.tolist(),
+        links["changed"] if is_change else passed,
+        strength(links) if is_change else values,
+        passed,
+        links["unresolved"].tolist(),
+    )
+    return [
         Mark(
-            link=(row.source, row.target),
-            value=row.value,
-            level=row.size / scale.ticks[-1] if row.coloured else None,
-            width=scale.width(row.carried),
-            dashed=not row.supported,
-            unresolved=bool(row.unresolved),
-            sign=("+" if row.value > 0 else "−") if is_change and row.coloured else "",
+            link=(source, target),
+            value=value,
+            level=(abs(value) if is_change else max(value, 0)) / scale.ticks[-1] if coloured else None,
+            width=scale.width(carried),
+            dashed=not solid,
+            unresolved=bool(unresolved),
+            sign=("+" if value > 0 else "−") if is_change and coloured else "",
         )
-        for row in links.itertuples()
+        for source, target, value, coloured, carried, solid, unresolved in zip(*columns, strict=True)
+        if not math.isnan(value)
     ]
-    return marks, scale
 
 
 def _scale(links: pd.DataFrame, quantity: str) -> Scale:

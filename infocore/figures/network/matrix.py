@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
-from infocore.figures.display import Display, Link, labels
+from infocore.figures.display import Display, Link, labels, shortened
 from infocore.figures.network.marks import Mark, Scale, link_marks
-from infocore.figures.network.nodes import FONT, Points, outline, text_width
+from infocore.figures.network.nodes import FONT, Points, text_width
 from infocore.figures.palette import Theme
 
 CELL = 22.0
 _LONGEST = 30
 _SLANT = 45.0
+_SQUARE = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Cell:
     y: float
 
     def outline(self, margin: float = -1.0) -> Points:
-        return outline("store", CELL + 2 * margin, CELL + 2 * margin) + np.array([self.x, self.y])
+        return _SQUARE * (CELL / 2 + margin) + (self.x, self.y)
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,15 @@ class Matrix:
         return theme.grid if cell.mark.level is None else self.scale.colour(cell.mark, theme)
 
 
-def matrix(comparison: xr.Dataset, display: Display) -> Matrix:
-    marks, scale = link_marks(comparison, display)
-    texts = {name: _shortened(label) for name, label in labels(comparison).items()}
+def matrix(comparison: xr.Dataset, display: Display, quantity: str | None = None) -> Matrix:
+    """The shown links, coloured by `quantity` or else by the display's."""
+    marks, scale = link_marks(comparison, display, quantity or display.quantity)
+    texts = {name: shortened(label, _LONGEST) for name, label in labels(comparison).items()}
     analysed = comparison["analysed"]
     rows = _places(texts, analysed.any("target").values)
     columns = _places(texts, analysed.any("source").values)
     right, bottom = len(columns) * CELL, len(rows) * CELL
-    longest = max(map(text_width, [*texts.values(), "Source"])) + FONT
+    longest = max(map(text_width, texts.values())) + FONT
     rise = longest * np.sin(np.radians(_SLANT)) + FONT
     return Matrix(
         cells=[Cell(mark, columns[mark.link[1]], rows[mark.link[0]]) for mark in marks],
@@ -87,8 +89,3 @@ def matrix(comparison: xr.Dataset, display: Display) -> Matrix:
 def _places(texts: dict[str, str], used: np.ndarray) -> dict[str, float]:
     names = [name for name, is_used in zip(texts, used, strict=True) if is_used]
     return {name: (place + 0.5) * CELL for place, name in enumerate(names)}
-
-
-def _shortened(label: str) -> str:
-    label = " ".join(label.split())
-    return label if len(label) <= _LONGEST else f"{label[: _LONGEST // 2]}…{label[1 - _LONGEST // 2 :]}"

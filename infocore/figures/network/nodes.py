@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -39,6 +40,7 @@ class Node:
         return outline(self.role, self.width + 2 * margin, self.height + 2 * margin) + np.array([self.x, self.y])
 
 
+@lru_cache(maxsize=1024)
 def sized_node(name: str, label: str, role: str) -> Node:
     text = wrapped(label)
     lines = text.split("\n")
@@ -91,7 +93,7 @@ def text_width(text: str) -> float:
     return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
 
 
-def boxes(nodes: list[Node]) -> tuple[Points, Points]:
+def boxes(nodes: Sequence[Node]) -> tuple[Points, Points]:
     """The centre and the half size of each node."""
     table = np.array([(node.x, node.y, node.width / 2, node.height / 2) for node in nodes]).reshape(-1, 4)
     return table[:, :2], table[:, 2:]

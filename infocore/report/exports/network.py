@@ -22,7 +22,7 @@ from infocore.report.summary import link_sentence, network_caption
 
 
 def _network(findings: Findings, shown: Presentation) -> Figure:
-    return network_figure(findings.comparison, shown.display, shown.width, findings.ringed)
+    return network_figure(findings.comparison, shown.display, shown.width, findings.ringed, findings.study.run_labels)
 
 
 def _lags(findings: Findings, shown: Presentation) -> Figure:
