@@ -92,7 +92,8 @@ def theme_axes(plot: figure, theme: Theme) -> None:
     for axis in plot.axis:
         axis.update(**_AXIS, axis_line_color=theme.quiet, major_tick_line_color=theme.quiet)
         axis.update(axis_label_text_color=theme.muted, major_label_text_color=theme.muted)
-    plot.grid.update(grid_line_color=theme.grid, grid_line_alpha=0.7)
+    for grid in plot.grid:
+        grid.update(grid_line_color=theme.grid, grid_line_alpha=0.7)
 
 
 def plain_text(title: str) -> str:
