@@ -5,19 +5,22 @@ import signal
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from bokeh.server.util import bind_sockets
 from panel.io.server import get_server
 
 from dashboard.page import page
+from dashboard.sites.page import batch_page
 from infocore.errors import InputError
+from infocore.report.workspace import Workspace
 from infocore.study import Study
 
 _LOOPBACK = ("localhost", "127.0.0.1")
 
 
 def serve(
-    study: Study | None,
+    subject: Study | Workspace | Path | None,
     *,
     port: int,
     address: str,
@@ -25,11 +28,11 @@ def serve(
     show: bool,
     announce: Callable[[str], None],
 ) -> None:
-    """Serve the page, opened on `study` or else on a sample, until interrupted."""
+    """Serve the page, opened on a study, a workspace, a batch's folder or else a sample, until interrupted."""
     try:
         port = port or _free_port(address)
         server = get_server(
-            lambda: page(study),
+            lambda: batch_page(subject) if isinstance(subject, Path) else page(subject),
             port=port,
             address=address,
             websocket_origin=[*(f"{host}:{port}" for host in (*_LOOPBACK, address)), *origins],

@@ -99,7 +99,8 @@ def open_batch(out: str | os.PathLike[str]) -> Batch:
 
 def _batch(out: Path, listed: stored.Record) -> Batch:
     rows: dict[str, list[list[Any]]] = {kind: [] for kind in COLUMNS}
-    about, labels, settings, skipped = [], {}, {}, Counter[str]()
+    labels: dict[str, str] = {}
+    about, settings, skipped = [], {}, Counter[str]()
     for entry in listed["sites"]:
         status, notes = "failed" if entry["problem"] else "waiting", [entry["problem"]]
         if record := _result(out, entry):

@@ -49,9 +49,12 @@ def opened(source: Source) -> Iterator[xr.Dataset]:
     with NETCDF_LOCK, ExitStack() as stack:
         data = xr.Dataset()
         with suppress(OSError, ValueError):
-            options = {"decode_times": False, "decode_timedelta": False}
-            data = stack.enter_context(xr.open_dataset(source.path.absolute(), engine="netcdf4", **options))  # type: ignore[arg-type]
-        yield data
+            file = xr.open_dataset(source.path.absolute(), engine="netcdf4", decode_times=False, decode_timedelta=False)
+            data = stack.enter_context(file)
+        try:
+            yield data
+        except (OSError, RuntimeError) as error:
+            raise InputError(f"{source.shown} is cut short or damaged ({error}). Copy or save it again.") from None
 
 
 def _axis(source: Source, over: str | None) -> Axis | None:

@@ -11,7 +11,7 @@ from infocore.batch.across import Batch
 from infocore.batch.exports import NAMES, SitesExport, scatters, summaries
 from infocore.batch.folder import write_file
 from infocore.figures.export import FORMATS
-from infocore.report.markup import Html, tag
+from infocore.markup import Html, tag
 
 REPORT_FILE = "report.html"
 FILE_NAMES = (REPORT_FILE, *(f"{name}.{format}" for name in NAMES for format in (*FORMATS, "csv")))

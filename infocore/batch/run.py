@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -29,7 +29,7 @@ from infocore.version import __version__
 from infocore.work import checkpoint, thread_count
 
 File = str | os.PathLike[str]
-Table = File | pd.DataFrame
+Table: TypeAlias = File | pd.DataFrame
 Chosen = TypeVar("Chosen", bound=Settings)
 
 

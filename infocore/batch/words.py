@@ -71,10 +71,10 @@ def _observed(batch: Batch) -> str:
 def _missing(batch: Batch) -> str:
     if (top := _most_improvable(batch)) is None:
         return ""
+    median, low, high = (nats(top[key], decimals=2) for key in ("median", "p25", "p75"))
     return (
-        f"“{top['run']}” could do better at {top['label']} with the same data at {_of(top['improvable'], top['sites'])}. "
-        f"It misses a median of {nats(top['median'], decimals=2)} nats (the middle half of the sites: "
-        f"{nats(top['p25'], decimals=2)} to {nats(top['p75'], decimals=2)})."
+        f"{top['label']} is improvable with the same data at {_of(top['improvable'], top['sites'])} in “{top['run']}”. "
+        f"The median of its missing information is {median} nats, and the middle half runs from {low} to {high}."
     )
 
 
@@ -126,8 +126,10 @@ def column_title(batch: Batch, name: str) -> str:
 
 
 def cell_text(batch: Batch, name: str, value: object) -> str:
-    if pd.isna(value) or not isinstance(value, float):  # type: ignore[call-overload]
-        return "" if pd.isna(value) else str(value)  # type: ignore[call-overload]
+    if pd.isna(value):
+        return ""
+    if not isinstance(value, float):
+        return str(value)
     if name in batch.attributes or name in (LINKS_CHANGED, LINKS_SIGNIFICANT):
         return (f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.5g}").replace("-", "−")
     return nats(value)

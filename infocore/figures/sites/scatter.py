@@ -91,9 +91,9 @@ def scatter_figure(
     """A panel for each of the `scatters`, which have one colour and one y among them."""
     first, columns = scatters[0], min(len(scatters), 3 if width == "double" else 1)
     rows = -(-len(scatters) // columns)
-    figure = new_figure(
-        width, (0.35 + 1.9 * rows) / inches(width) if len(scatters) > 1 else 0.55 if width == "double" else 0.95
-    )
+    worded = any(sites[scatter.x].dtype.kind not in "iuf" for scatter in scatters)
+    height = 2.1 if len(scatters) > 1 else 3.9 if width == "double" else 3.2
+    figure = new_figure(width, rows * (height + 0.7 * worded) / inches(width))
     panels = figure.subplots(rows, columns, squeeze=False, sharey=True).ravel()
     colours = colouring(sites[first.colour] if first.colour else None, len(sites), LIGHT)
     for place, axes in enumerate(panels):
@@ -123,7 +123,7 @@ def _draw(axes: Axes, sites: pd.DataFrame, scatter: Scatter, marks: list[Mark]) 
     for shape in dict.fromkeys(shapes):
         own = shapes == shape
         edge = {"edgecolors": LIGHT.muted, "linewidths": 0.25} if shape in _SHAPES else {"linewidths": 0.8}
-        axes.scatter(x[own], y[own], 18 if len(x) < 200 else 9, colours[own], marker=_SHAPES.get(shape, "x"), **edge)  # type: ignore[arg-type]
+        axes.scatter(x[own], y[own], 18 if len(x) < 200 else 9, colours[own], marker=_SHAPES.get(shape, "x"), **edge)
     if x_words:
         axes.set_xticks(range(len(x_words)), map(short, x_words), rotation=35, ha="right", rotation_mode="anchor")
     if y_words:

@@ -1,0 +1,1 @@
+"""The page across the sites of a batch."""
