@@ -8,16 +8,18 @@ import numpy as np
 from bokeh.models import HoverTool, Range1d
 
 from dashboard.views.parts import FONT as FAMILY
-from dashboard.views.plots import Repaint, bare_figure, empty_source
+from dashboard.views.plots import Repaint, bare_figure, empty_source, tooltip
 from infocore.figures.network.diagram import BADGE, Diagram
 from infocore.figures.network.marks import Mark, Scale
 from infocore.figures.network.matrix import Matrix
 from infocore.figures.network.nodes import FONT, RING, Points, fill_of
+from infocore.figures.network.routes import simplified
 from infocore.figures.network.scene import Scene
 from infocore.figures.palette import Theme, readable_on
 
 _LARGEST = 1.2
 _TEXT = 1.1  # the page's font is narrower than the one that labels are measured in
+_SMOOTH, _ROUGH = 0.06, 0.2  # the turn between the points of an arrow, and of the hidden line that is hovered
 _COLUMNS = {
     "halo": ("xs", "ys", "width"),
     "links": ("xs", "ys", "width", "source", "target", "tip"),
@@ -29,7 +31,7 @@ _COLUMNS = {
 }
 Row = dict[str, Any]
 Rows = dict[str, list[Row]]
-_DISC = BADGE * np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
+_DISC = BADGE * np.exp(2j * np.pi * np.arange(14) / 14).view(float).reshape(-1, 2)
 
 
 def _path(points: Points, **rest: Any) -> Row:
@@ -67,7 +69,9 @@ class Canvas:
         place: Row = {"text_align": "align", "text_baseline": "middle", "angle": "angle"}
         plot.text("x", "y", "text", text_color="colour", source=source["texts"], **font, **place)
         self._ghost = plot.patches("xs", "ys", fill_alpha=0.2, line_dash="dashed", source=source["ghost"])
-        plot.add_tools(HoverTool(renderers=[self._links, shapes], tooltips="@tip", line_policy="interp", limit=1))
+        plot.add_tools(
+            HoverTool(renderers=[self._links, shapes], tooltips=tooltip("@tip"), line_policy="interp", limit=1)
+        )
 
     def holds(self, extent: tuple[Points, Points]) -> bool:
         corner, size = extent
@@ -132,8 +136,16 @@ class Canvas:
         for arrow in diagram.arrows:
             mark, colour = arrow.mark, diagram.scale.colour(arrow.mark, theme)
             (source, target), width = mark.link, mark.width * self.zoom
-            rows["links"].append(_path(arrow.path, width=width + 9, source=source, target=target, tip=tips[mark.link]))
-            rows["strokes"].append(_path(arrow.shaft, colour=colour, width=width, dashes=[4, 3] if mark.dashed else []))
+            rows["links"].append(
+                _path(
+                    simplified(arrow.path, _ROUGH), width=width + 9, source=source, target=target, tip=tips[mark.link]
+                )
+            )
+            rows["strokes"].append(
+                _path(
+                    simplified(arrow.shaft, _SMOOTH), colour=colour, width=width, dashes=[4, 3] if mark.dashed else []
+                )
+            )
             rows["heads"].append(_path(arrow.head, fill=colour, edge=colour, width=0))
             if arrow.badge is not None:
                 badges.append(_path(arrow.badge + _DISC, fill=theme.paper, edge=colour, width=1.2))

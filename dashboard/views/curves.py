@@ -12,10 +12,12 @@ from bokeh.plotting import figure
 from bokeh.themes import Theme as BokehTheme
 from numpy.typing import NDArray
 
+from dashboard.views.legend import legend, line_item
 from dashboard.views.parts import FONT
-from dashboard.views.plots import Repaint, bare_figure, empty_source
-from infocore.figures.palette import Theme
+from dashboard.views.plots import Repaint, bare_figure, empty_source, tooltip
+from infocore.figures.palette import RUN_COLOURS, RUN_DASHES, RUN_MARKERS, Theme
 from infocore.figures.style import BAND_ALPHA
+from infocore.report.markup import Html
 
 _MOST_TICKS = 8
 _AXIS = {
@@ -37,6 +39,7 @@ class Curve:
     name: str
     colour: str
     dashes: tuple[int, ...] = ()
+    marker: str = "circle"
     y: NDArray[np.float64]
     band: tuple[NDArray[np.float64], NDArray[np.float64]] | None = None  # a curve without one is a guide
 
@@ -45,7 +48,7 @@ class CurvePlot:
     def __init__(self, name: str, y_title: str, log: bool = False, in_nats: bool = True) -> None:
         """A plot that is not `in_nats` has round ticks, where the others have one at each point."""
         self._lines = empty_source("x", "y", "band_x", "band_y", "colour", "dashes", "width", name=name)
-        self._points = empty_source("x", "y", "low", "high", "colour", "name")
+        self._points = empty_source("x", "y", "low", "high", "colour", "marker", "name")
         self._zero = Span(location=0, dimension="width", line_width=1, level="underlay")
         self._ticker = FixedTicker(ticks=[])
         plot = self._plot = bare_figure(x_axis_type="log" if log else "linear", min_border=4, min_border_left=46)
@@ -58,9 +61,9 @@ class CurvePlot:
             source=self._lines,
         )
         plot.multi_line("x", "y", color="colour", line_dash="dashes", line_width="width", source=self._lines)
-        dots = plot.scatter("x", "y", color="colour", size=5, source=self._points)
+        dots = plot.scatter("x", "y", color="colour", marker="marker", size=6, source=self._points)
         tip = "@name: @y{0.000} nats (@low{0.000} to @high{0.000})" if in_nats else "@name: @y at @x"
-        plot.add_tools(HoverTool(renderers=[dots], tooltips=tip))
+        plot.add_tools(HoverTool(renderers=[dots], tooltips=tooltip(tip)))
         plot.add_layout(self._zero)
         if in_nats:
             plot.xaxis.update(ticker=self._ticker, formatter=NumeralTickFormatter(format="0,0.[00]"))
@@ -101,14 +104,38 @@ def plain_text(title: str) -> str:
     return title.replace("$", "$\u200b").replace("\\", "\\\u200b")
 
 
+def run_curve(run: str, name: str, y: NDArray[np.float64], band: Any) -> Curve:
+    return Curve(name=name, colour=RUN_COLOURS[run], dashes=RUN_DASHES[run], marker=RUN_MARKERS[run], y=y, band=band)
+
+
+def curve_legend(curves: Sequence[Curve]) -> Html:
+    return legend(
+        *(
+            line_item(
+                curve.name,
+                curve.colour,
+                2 if curve.band else 1,
+                tuple(dash_pattern(curve.dashes)),
+                curve.marker if curve.band else "",
+            )
+            for curve in curves
+        )
+    )
+
+
 def dash_pattern(dashes: tuple[int, ...]) -> list[int]:
     return [round(1.5 * length) for length in dashes]
 
 
 def _line(x: NDArray[np.float64], curve: Curve) -> dict[str, Any]:
     low, high = curve.band or (curve.y, curve.y)
-    sure = np.isfinite(low + high)
-    band = {"band_x": np.r_[x[sure], x[sure][::-1]], "band_y": np.r_[low[sure], high[sure][::-1]]}
+    sure = np.flatnonzero(np.isfinite(low + high))
+    # Each stretch between gaps is an outline of its own, ended by NaN.
+    stretches = np.split(sure, np.flatnonzero(np.diff(sure) > 1) + 1)
+    band = {
+        name: np.hstack([np.r_[out[at], back[at][::-1], np.nan] for at in stretches])[:-1]
+        for name, out, back in (("band_x", x, x), ("band_y", low, high))
+    }
     look = {"colour": curve.colour, "dashes": dash_pattern(curve.dashes), "width": 2 if curve.band else 1}
     return {"x": x, "y": curve.y, **band, **look}
 
@@ -117,5 +144,5 @@ def _points(x: NDArray[np.float64], curve: Curve) -> list[dict[str, Any]]:
     if curve.band is None:
         return []
     rows = zip(x, curve.y, *curve.band, strict=True)
-    named = {"colour": curve.colour, "name": curve.name}
+    named = {"colour": curve.colour, "marker": curve.marker, "name": curve.name}
     return [dict(zip(("x", "y", "low", "high"), row, strict=True)) | named for row in rows]

@@ -6,17 +6,16 @@ import xarray as xr
 from panel.viewable import Viewer
 
 from dashboard.state import Curves, State
-from dashboard.views.curves import Curve, CurvePlot, dash_pattern
-from dashboard.views.legend import legend, line_item
+from dashboard.views.curves import Curve, CurvePlot, curve_legend, run_curve
 from dashboard.views.parts import Text, card, follow, heading, quiet
 from infocore.figures.diagnosis import axis_title, rule_band
 from infocore.figures.display import link_name, shortened
 from infocore.figures.lags import chance_level, lag_axis
-from infocore.figures.palette import RUN_COLOURS, RUN_DASHES
+from infocore.figures.palette import RUN_COLOURS
 from infocore.report.diagnosis import rule_sentence
 from infocore.report.summary import budget_sentence, link_sentence
 
-_UNSCORED = "It says whether the model could do better with the same data."
+_UNSCORED = "It would tell whether the model could do better with the same data."
 
 
 class _Evidence(Viewer):
@@ -31,19 +30,13 @@ class _Evidence(Viewer):
         follow(state, "theme", lambda: plot.set_theme(state.theme))
 
     def _say(self, title: str, kind: str, sentence: str, curves: list[Curve]) -> None:
-        key = (line_item(curve.name, curve.colour, 2, tuple(dash_pattern(curve.dashes))) for curve in curves)
-        self._words.show(heading(title, kind), quiet(sentence), legend(*key))
+        self._words.show(heading(title, kind), quiet(sentence), curve_legend(curves))
 
     def _run_curves(self, values: xr.Dataset, quantity: str) -> list[Curve]:
+        names = self._state.findings.study.run_labels
         rows = {run: values.sel(run=run) for run in RUN_COLOURS if run in values["run"]}
         return [
-            Curve(
-                name=self._state.findings.study.run_labels[run],
-                colour=RUN_COLOURS[run],
-                dashes=RUN_DASHES[run],
-                y=row[quantity].values,
-                band=(row["low"].values, row["high"].values),
-            )
+            run_curve(run, names[run], row[quantity].values, (row["low"].values, row["high"].values))
             for run, row in rows.items()
             if np.isfinite(row[quantity].values).any()
         ]
@@ -94,7 +87,7 @@ class MissingEvidence(_Evidence):
             self._say(
                 "Missing information",
                 "not scored" if findings.skipped else "",
-                f"{_UNSCORED} {findings.skipped}" if findings.skipped else "Fitting the benchmark…",
+                f"{findings.skipped} {_UNSCORED}" if findings.skipped else "Fitting the benchmark…",
                 [],
             )
         else:
@@ -122,7 +115,7 @@ class RuleEvidence(_Evidence):
         else:
             before, after = rule.values["value"].values
             curves = [
-                Curve(name=study.run_labels[run], colour=RUN_COLOURS[run], dashes=RUN_DASHES[run], y=y, band=band)
+                run_curve(run, study.run_labels[run], y, band)
                 for run, y, band in (("before", before, (before, before)), ("after", after, rule_band(rule.values)))
             ]
             self._plot.set_y_title(variable.units or "Value")

@@ -10,14 +10,17 @@ from infocore.figures.palette import Theme
 from infocore.report.markup import Html, tag
 from infocore.report.terms import term
 
+_MARKERS = {"square": "M-3 -3h6v6h-6z", "circle": "M-3.4 0a3.4 3.4 0 1 0 0-.01z", "triangle": "M0 -4.5L4.2 3H-4.2z"}
+
 
 def legend(*items: Html) -> Html:
     return tag("div", *items, class_="legend")
 
 
-def line_item(text: str, colour: str, width: float = 2, dashes: tuple[int, ...] = ()) -> Html:
+def line_item(text: str, colour: str, width: float = 2, dashes: tuple[int, ...] = (), marker: str = "") -> Html:
     pattern = " ".join(map(str, dashes)) or "none"
-    return _item(text, 20, tag("path", d="M-10 0H10", stroke=colour, stroke_width=width, stroke_dasharray=pattern))
+    line = tag("path", d="M-12 0H12", stroke=colour, stroke_width=width, stroke_dasharray=pattern)
+    return _item(text, 24, line, tag("path", d=_MARKERS.get(marker, ""), fill=colour))
 
 
 def network_legend(scene: Scene, theme: Theme, zoom: float) -> Html:

@@ -7,6 +7,7 @@ import numpy as np
 import panel as pn
 import panel_material_ui as mui
 from bokeh import events
+from bokeh.core.property.descriptors import UnsetValueError
 from panel.viewable import Viewer
 
 from dashboard.state import State
@@ -23,6 +24,7 @@ from infocore.report.summary import LIMIT, axis_name, nats, shown_sentence
 
 _REACH = 12  # pixels from a click to the link that it selects
 _LEGIBLE = 0.78  # the zoom for which a tall diagram gets more room
+_HEIGHT_STEP = 90
 _HOW = "Click an arrow for its evidence, or a node for its neighbourhood. Drag a node to move it."
 _ALL = "side by side"
 _TOGGLE: dict[str, Any] = {
@@ -104,8 +106,13 @@ class NetworkView(Viewer):
         self._draw()
 
     def _resized(self, attr: str, old: object, new: int) -> None:
-        if new > 0:
-            self._pixels[int(attr == "inner_height")] = new
+        plot = self._canvas.plot
+        try:
+            pixels = np.array([plot.inner_width, plot.inner_height], float)
+        except UnsetValueError:
+            return  # the other side follows
+        if pixels.all() and (pixels != self._pixels).any():
+            self._pixels = pixels
             self._draw()
 
     def _draw(self) -> None:
@@ -115,7 +122,9 @@ class NetworkView(Viewer):
         width, height = shown.extent[1]
         # A dropped node stays under the pointer, unless the diagram no longer fits.
         if not (self._grabbed and self._canvas.holds(shown.extent)):
-            self._pane.min_height = int(height * min(self._pixels[0] / width, _LEGIBLE))
+            # A new height lays out the whole page again, so it changes in steps.
+            needed = height * min(self._pixels[0] / width, _LEGIBLE)
+            self._pane.min_height = max(_HEIGHT_STEP * round(needed / _HEIGHT_STEP), 3 * _HEIGHT_STEP)
             self._canvas.fit(shown.extent, self._pixels)
         names, runs = labels(self._state.findings.comparison), self._state.findings.study.run_labels
 
@@ -127,7 +136,7 @@ class NetworkView(Viewer):
         self._canvas.draw(shown, theme, self._node_tips(), link_tip)
         self._highlight()
         if shown.marks:
-            self._legend.show(network_legend(shown, theme, self._canvas.zoom))
+            self._legend.show(network_legend(shown, theme, round(self._canvas.zoom, 1)))
         else:
             hint = "Click the background to show all." if self._state.display.focus else "Turn off “Significant only”."
             self._legend.show(tag("p", f"No link passes the filters. {hint}", class_="quiet"))

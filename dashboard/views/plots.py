@@ -15,6 +15,10 @@ def bare_figure(**options: Any) -> figure:
     return plot
 
 
+def tooltip(template: str) -> str:
+    return f'<div style="font-size: 12px; max-width: 340px">{template}</div>'
+
+
 class Repaint:
     """Sends a plot's changes in a message of their own, the latest of each.
 

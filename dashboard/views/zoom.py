@@ -16,7 +16,7 @@ from dashboard.state import State
 from dashboard.views.curves import plain_text, theme_axes
 from dashboard.views.legend import legend, line_item
 from dashboard.views.parts import FONT, Drawn, Text, follow
-from dashboard.views.plots import Repaint, bare_figure, empty_source
+from dashboard.views.plots import Repaint, bare_figure, empty_source, tooltip
 from infocore.analyses.missing_curves import period_between
 from infocore.figures.display import shortened
 from infocore.figures.palette import RUN_COLOURS, Theme
@@ -62,7 +62,7 @@ class _TrackPlot:
             look: dict[str, Any] = {"color": RUN_COLOURS[run], "alpha": alpha, "source": self._sources[run]}
             drawn.append(plot.line("x", "y", line_width=width, line_join="round", **look))
             drawn.append(plot.scatter("x", "lone", size=width + 2, line_width=0, **look))
-        hover = HoverTool(renderers=drawn, tooltips="@y at @when", line_policy="nearest")
+        hover = HoverTool(renderers=drawn, tooltips=tooltip("@y at @when"), line_policy="nearest")
         pan, wheel = PanTool(dimensions="width"), WheelZoomTool(dimensions="width", modifiers="ctrl")
         wheel.update(maintain_focus=False, zoom_on_axis=False)
         plot.add_tools(pan, wheel, hover)
@@ -101,14 +101,14 @@ class ZoomView(Viewer):
         self._stack: Stack | None = None
         self._drawn = Drawn()
         self._reported: tuple[int, int] | None = None  # the span that the user's hand has set
-        self._steps, self._ticker = Range1d(min_interval=_LEAST_STEPS), FixedTicker(ticks=[])
+        self._steps, self._ticker = Range1d(), FixedTicker(ticks=[])
         self._plots = [_TrackPlot(f"{name} {place}", self._steps, self._ticker) for place in range(count)]
         self._repaint = Repaint(self._plots[0].plot)
         for each in self._plots:
             each.plot.on_event(RangesUpdate, lambda event: self._zoom(event.x0, event.x1, by_hand=True))
         self._key, self._note = Text(align="center"), Text(css_classes=[f"{name}-span"])
         actions = {label: partial(self._move, *move) for label, move in _MOVES.items()}
-        actions |= {"Reset": lambda: state.set_display(span=None), "Analyse this span": self._analyse}
+        actions |= {"Reset": self._reset, "Analyse this span": self._analyse}
         buttons = (_button(label, action) for label, action in actions.items())
         self._layout = pn.Column(
             pn.Row(self._key.pane, *buttons, sizing_mode="stretch_width"),
@@ -171,20 +171,27 @@ class ZoomView(Viewer):
 
     def _move(self, shift: float, scale: float) -> None:
         if self._stack is not None:
-            (first, last), end = self._stack.ends(self._state.display.span), self._stack.time.size - 1
-            span = min(max((last - first) * scale, _LEAST_STEPS), end)
-            start = np.clip((first + last - span) / 2 + shift * span, 0, end - span)
-            self._zoom(start, start + span, by_hand=False)
+            first, last = self._stack.ends(self._state.display.span)
+            middle, half = (first + last) / 2 + shift * (last - first), scale * (last - first) / 2
+            self._zoom(middle - half, middle + half, by_hand=False)
 
     def _zoom(self, start: float, stop: float, by_hand: bool) -> None:
+        """The span is kept within the record and above a few steps. If that alters it, the plot is told."""
         if self._stack is not None:
-            first, last = np.clip([round(start), round(stop)], 0, self._stack.time.size - 1).tolist()
-            self._reported = (first, last) if by_hand else None
-            self._state.set_display(span=period_between(self._stack.time, first, last))
+            end = self._stack.time.size - 1
+            span = min(max(round(stop - start), _LEAST_STEPS), end)
+            first = min(max(round((start + stop - span) / 2), 0), end - span)
+            self._reported = (first, first + span) if by_hand and abs(stop - start - span) <= 0.5 else None
+            self._state.set_display(span=period_between(self._stack.time, first, first + span))
+
+    def _reset(self) -> None:
+        self._reported = None
+        self._state.set_display(span=None)
 
     def _analyse(self) -> None:
-        if self._state.display.span:
-            self._state.set_network(period=self._state.display.span)
+        if self._stack is not None:
+            ends = self._stack.ends(self._state.display.span)
+            self._state.set_network(period=period_between(self._stack.time, *ends))
 
 
 def _button(label: str, action: Callable[[], None]) -> mui.Button:

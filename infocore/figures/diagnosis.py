@@ -14,9 +14,8 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from infocore.figures.display import Link, labels, shortened
 from infocore.figures.lags import INFORMATION_AXIS
 from infocore.figures.palette import LIGHT, run_colour
-from infocore.figures.style import BAND_ALPHA, fitted, inches, new_figure, run_line, styled, top_legend
+from infocore.figures.style import BAND_ALPHA, fitted, inches, new_figure, run_line, run_marker, styled, top_legend
 
-_MARKERS = {"before": "s", "after": "o", "observed": "^"}
 _NOTE: dict[str, Any] = {"color": LIGHT.muted, "ha": "center", "va": "center"}
 _TALLEST = 8.6  # inches; with its caption, a figure fits a journal's page
 
@@ -37,7 +36,9 @@ def rule_figure(rule: xr.Dataset, run_labels: Mapping[str, str], width: str = "s
     axes = figure.subplots()
     axes.fill_between(rule["input"], *rule_band(rule), color=run_colour("after"), alpha=BAND_ALPHA, lw=0)
     runs = [str(run) for run in rule["run"].values]
-    lines = [axes.plot(rule["input"], rule["value"].sel(run=run), marker="o", **run_line(run))[0] for run in runs]
+    lines = [
+        axes.plot(rule["input"], rule["value"].sel(run=run), marker=run_marker(run), **run_line(run))[0] for run in runs
+    ]
     axes.set(xlabel=fitted(axis_title(rule["input"]), width), ylabel=fitted(axis_title(rule["value"]), 34))
     top_legend(figure, {run_labels[run]: line for run, line in zip(runs, lines, strict=True)})
     return figure
@@ -56,7 +57,7 @@ def dots_by_part(
     for index, run in enumerate(runs):
         row, y = result.sel(run=run), places + 0.22 * (index - (len(runs) - 1) / 2)
         axes.hlines(y, row["low"], row["high"], color=run_colour(run), lw=1)
-        (dots[run_labels[run]],) = axes.plot(row["information"], y, _MARKERS[run], color=run_colour(run), ms=4)
+        (dots[run_labels[run]],) = axes.plot(row["information"], y, run_marker(run), color=run_colour(run), ms=4)
     for place in places[result["information"].isnull().all("run").values]:
         axes.text(0.5, place, "too few steps", transform=axes.get_yaxis_transform(), **_NOTE)
     stride = int(np.ceil(row_height * len(names) / (height - 1)))

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from infocore.figures.palette import LIGHT, run_colour
-from infocore.figures.style import BAND_ALPHA, fitted, new_figure, run_line, styled, top_legend
+from infocore.figures.style import BAND_ALPHA, fitted, new_figure, run_line, run_marker, styled, top_legend
 from infocore.timeaxis import duration
 
 INFORMATION_AXIS = "Transfer entropy (nats)"
@@ -37,7 +37,9 @@ def lag_figure(
     for run, curve in ((str(run), curves.sel(run=run)) for run in curves["run"].values):
         if curve["information"].notnull().any():
             axes.fill_between(lags, curve["low"], curve["high"], color=run_colour(run), alpha=BAND_ALPHA, lw=0)
-            lines += axes.plot(lags, curve["information"], marker="o", label=run_labels[run], **run_line(run))
+            lines += axes.plot(
+                lags, curve["information"], marker=run_marker(run), label=run_labels[run], **run_line(run)
+            )
     if np.isfinite(chance := chance_level(curves)).any():
         lines += axes.plot(lags, chance, color=LIGHT.muted, lw=0.8, label="chance")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

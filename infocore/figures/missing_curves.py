@@ -14,6 +14,7 @@ from infocore.figures.palette import LIGHT
 from infocore.figures.style import BAND_ALPHA, date_ticks, fitted, new_figure, run_line, styled
 
 CATEGORIES = ("season", "left_out")
+SEASONS = {"DJF": "Dec–Feb", "MAM": "Mar–May", "JJA": "Jun–Aug", "SON": "Sep–Nov"}
 
 
 @styled()
@@ -25,8 +26,7 @@ def curves_figure(curves: Sequence[xr.Dataset], width: str = "double") -> Figure
     for index, curve in enumerate(curves):
         axes = figure.add_subplot(rows, columns, index + 1)
         lines = _draw_curve(axes, curve)
-        if index % columns == 0:
-            axes.set_ylabel("Missing (nats)")
+        axes.set_ylabel("Missing (nats)")
     figure.suptitle(
         fitted(f"{curves[0].attrs['label']}, {curves[0].attrs['scored']}", width), x=0.01, ha="left", size="medium"
     )
@@ -67,7 +67,7 @@ def _draw_curve(axes: Axes, curve: xr.Dataset) -> list[Any]:
     handles: list[Any] = []
     for position, run in enumerate(curve["run"].values):
         missing, low, high = (curve[name].values[position] for name in ("missing", "low", "high"))
-        look: dict[str, Any] = run_line(run, position) | {"marker": "osD^v"[position % 5], "markersize": 2.2}
+        look: dict[str, Any] = run_line(run, position) | {"marker": "soD^v"[position % 5], "markersize": 2.2}
         if dimension in CATEGORIES:
             shift = 0.6 * ((position + 0.5) / curve.sizes["run"] - 0.5)
             look["linestyle"] = "none"
@@ -114,4 +114,4 @@ def places(axes: Axes, along: xr.DataArray) -> Any:
 
 def point_labels(along: xr.DataArray) -> list[str]:
     texts = next((along[name].values for name in ("duration", "label") if name in along.coords), along.values)
-    return [f"{text:,}" if along.name == "size" else shortened(str(text), 20) for text in texts]
+    return [f"{text:,}" if along.name == "size" else shortened(SEASONS.get(text, str(text)), 20) for text in texts]

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-# From the Okabe-Ito set. A run keeps its colour and its dashes everywhere, so colour is never the only cue.
+# From the Okabe-Ito set. A run keeps its colour, dashes and marker, so colour is never the only cue.
 RUN_COLOURS = {"before": "#0072B2", "after": "#D55E00", "observed": "#009E73"}
 RUN_DASHES: dict[str, tuple[int, ...]] = {"before": (4, 2), "after": (), "observed": (1, 2)}
+RUN_MARKERS = {"before": "square", "after": "circle", "observed": "triangle"}
 FURTHER_COLOURS = ("#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F")
 
 

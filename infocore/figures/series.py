@@ -19,7 +19,7 @@ from infocore.settings.base import Settings
 from infocore.study import Study
 
 # The width and the opacity of each run, from back to front. A dash could miss a peak, so width tells them apart.
-LOOKS = {"observed": (3.0, 0.5), "before": (1.8, 0.85), "after": (0.9, 0.9)}
+LOOKS = {"observed": (3.2, 0.55), "before": (1.9, 0.85), "after": (1.05, 1.0)}
 _MEANS = 100  # of an averaged track, in the span that is drawn
 
 

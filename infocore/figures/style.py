@@ -24,7 +24,7 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from infocore.errors import unknown
-from infocore.figures.palette import FURTHER_COLOURS, LIGHT, RUN_COLOURS, RUN_DASHES, run_colour
+from infocore.figures.palette import FURTHER_COLOURS, LIGHT, RUN_COLOURS, RUN_DASHES, RUN_MARKERS, run_colour
 
 WIDTHS = {"single": 89 / 25.4, "double": 183 / 25.4}  # journal columns, in inches
 FONT = "DejaVu Sans"  # comes with matplotlib, so figures are the same on every machine
@@ -101,6 +101,10 @@ def run_line(run: str, position: int = 0) -> dict[str, Any]:
 def date_ticks(axis: Axis, most: int) -> None:
     locator = AutoDateLocator(minticks=2, maxticks=most)
     axis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+
+
+def run_marker(run: str) -> str:
+    return {"square": "s", "circle": "o", "triangle": "^"}[RUN_MARKERS[run]]
 
 
 def plain_log_ticks(axis: Axis) -> None:

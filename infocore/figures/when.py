@@ -7,10 +7,10 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from infocore.figures.diagnosis import dots_by_part
+from infocore.figures.missing_curves import SEASONS
 from infocore.figures.style import fitted, styled
 
-_NAMES = {"low": "Lower half", "high": "50 to 90%", "extreme": "Top tenth"}
-_NAMES |= {"DJF": "Dec–Feb", "MAM": "Mar–May", "JJA": "Jun–Aug", "SON": "Sep–Nov"}
+_NAMES = {"low": "Lower half", "high": "50 to 90%", "extreme": "Top tenth", **SEASONS}
 _TITLES = {"season": "Season", "window": "Window", "step": "Time step"}
 
 

@@ -9,7 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import numpy as np
 from playwright.sync_api import expect, sync_playwright
+
+from infocore.figures.network.routes import resampled
 
 PATIENCE = 90_000  # milliseconds; the first analysis may have to compile its kernels
 expect.set_options(timeout=PATIENCE)
@@ -84,14 +87,15 @@ class User:
         ends = self.page.evaluate(f"[{_MODEL}('links').data.source, {_MODEL}('links').data.target]")
         return list(zip(*ends, strict=True))
 
-    def link_place(self, link):
+    def link_place(self, link, panel=0):
         self.until(lambda: link in self.links())
-        path = (self.column("links", axis)[self.links().index(link)] for axis in ("xs", "ys"))
-        return self.page.evaluate(_ON_SCREEN, [values[len(values) // 2] for values in path])
+        row = [row for row, each in enumerate(self.links()) if each == link][panel]
+        path = np.transpose([self.column("links", axis)[row] for axis in ("xs", "ys")])
+        return self.page.evaluate(_ON_SCREEN, resampled(path, 3)[1].tolist())
 
-    def shape_place(self, tip):
+    def shape_place(self, tip, panel=0):
         """Where the node or the cell is whose tooltip starts with `tip`."""
-        row = next(row for row, text in enumerate(self.column("shapes", "tip")) if text.startswith(tip))
+        row = [row for row, text in enumerate(self.column("shapes", "tip")) if text.startswith(tip)][panel]
         outline = (self.column("shapes", axis)[row] for axis in ("xs", "ys"))
         return self.page.evaluate(_ON_SCREEN, [(min(values) + max(values)) / 2 for values in outline])
 
@@ -109,6 +113,9 @@ class User:
         return self._control(label).locator("input")
 
     def enter(self, label, text):
+        # A field for a number takes Enter only once each time that it gets the focus.
+        self.field(label).blur()
+        self.field(label).click()
         self.field(label).fill(text)
         self.field(label).press("Enter")
 

@@ -10,9 +10,8 @@ from panel.viewable import Viewer
 
 from dashboard.state import State
 from dashboard.views.answer import Answer, Question, picture
-from dashboard.views.curves import dash_pattern
+from dashboard.views.curves import curve_legend
 from dashboard.views.information.plots import LabelledPlot, TimePlot, run_curves
-from dashboard.views.legend import legend, line_item
 from dashboard.views.parts import Text, card, follow, heading, quiet, side_by_side
 from infocore.analyses.missing import missing_information
 from infocore.analyses.missing_curves import CURVES
@@ -24,14 +23,14 @@ from infocore.report.markup import Html, tag
 from infocore.report.terms import explained
 
 _TITLES = {
-    "time": "Through time (drag to choose a period)",
+    "time": "Through time",
     "season": "By season",
     "quantile": "By observed value",
     "training": "By training size",
     "memory": "By the benchmark's memory",
     "forcing": "Without each forcing",
 }
-_SKILL = "NSE, KGE and bias are given beside it, on the same steps."
+_SKILL = "NSE, KGE and bias beside the bars are scored on the same steps."
 _GAP = {"gap": "10px"}
 
 
@@ -79,9 +78,9 @@ class InformationView(Viewer):
                 plot.clear()
             else:
                 plot.draw(values, curves := run_curves(values, state.theme), state.findings.study.time)
-            label = "" if values is None else values.attrs["label"]
-            key = (line_item(curve.name, curve.colour, 2, tuple(dash_pattern(curve.dashes))) for curve in curves)
-            words.show(heading(_TITLES[name], label), legend(*key))
+            label = "" if values is None else f"for {values.attrs['label']}"
+            label += ". Drag to choose a period" if label and name == "time" else ""
+            words.show(heading(_TITLES[name], label), curve_legend(curves))
 
         follow(state, "theme", lambda: show(shown))
         answer = Answer(state, self, "link", lambda: self._ask(CURVES[name], lambda values: values), show)

@@ -8,12 +8,12 @@ import xarray as xr
 from bokeh.events import SelectionGeometry
 from bokeh.models import BoxSelectTool, Range1d
 
-from dashboard.views.curves import Curve, CurvePlot, plain_text
+from dashboard.views.curves import Curve, CurvePlot, plain_text, run_curve
 from infocore import timeaxis
 from infocore.analyses.missing_curves import period_between
 from infocore.figures.display import shortened
 from infocore.figures.missing_curves import CATEGORIES, point_labels
-from infocore.figures.palette import RUN_COLOURS, RUN_DASHES, Theme
+from infocore.figures.palette import RUN_COLOURS, Theme
 from infocore.figures.ticks import time_ticks
 from infocore.kernels import Floats
 
@@ -28,9 +28,7 @@ def run_curves(values: xr.Dataset, theme: Theme) -> list[Curve]:
     for run, row in rows.items():
         band = None if training else (row["low"].values, row["high"].values)
         y = row["captured" if training else "missing"].values
-        curves.append(
-            Curve(name=row["run_label"].item(), colour=RUN_COLOURS[run], dashes=RUN_DASHES[run], y=y, band=band)
-        )
+        curves.append(run_curve(run, row["run_label"].item(), y, band))
     for name, colour, dashes in (
         (("in_sample", theme.muted, (1, 2)), ("out_of_sample", theme.ink, ())) if training else ()
     ):
@@ -111,7 +109,7 @@ class TimePlot(LabelledPlot):
 def _side_by_side(x: Floats, curves: list[Curve]) -> list[dict[str, Any]]:
     return [
         {"x": place + _SHIFT * (at - (len(curves) - 1) / 2), "y": y, "low": low, "high": high}
-        | {"colour": curve.colour, "name": curve.name}
+        | {"colour": curve.colour, "marker": curve.marker, "name": curve.name}
         for at, curve in enumerate(curves)
         if curve.band
         for place, y, low, high in zip(x, curve.y, *curve.band, strict=True)

@@ -176,6 +176,15 @@ def _spaced(path: Points, spacing: float) -> Points:
     return _evenly(along, points, int(along[-1] / spacing) + 3, along[-1])
 
 
+def simplified(path: Points, angle: float) -> Points:
+    """The ends of `path`, and a point wherever it has turned by another `angle`."""
+    steps = np.ascontiguousarray(path[1:] - path[:-1]).view(complex)[:, 0]
+    turned = np.abs(np.angle(steps[1:] * steps[:-1].conj())).cumsum() // angle
+    keep = np.ones(len(path), bool)
+    keep[2:-1] = turned[1:] > turned[:-1]
+    return path[keep]
+
+
 def with_head(path: Points, width: float) -> tuple[Points, Points]:
     """The shaft and the head of an arrow of this `width` along `path`."""
     along, points = _measured(path)
