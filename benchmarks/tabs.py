@@ -30,7 +30,7 @@ def visit(browser: Browser, address: str, tabs: int, files: tuple[Path, Path]) -
         user.page.get_by_role("tab", name="When").click()
         expect(user.page.locator(".steady")).to_be_visible()
         user.page.get_by_role("tab", name="Data").click()
-        expect(user.page.locator(".data-table [role=gridcell]").first).to_be_visible()
+        expect(user.page.locator(".data-table").get_by_role("gridcell").first).to_be_visible()
     for user in users:
         user.page.close()
 

@@ -2,13 +2,13 @@
 
 import copy
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
 from infocore.errors import InputError
 from infocore.io.recipe import Recipe
+from infocore.io.study_file import NO_FILE
 from infocore.runs.convert import as_run
 from infocore.runs.options import Source
 from infocore.study import Study, Variable
@@ -27,8 +27,8 @@ class _HeldRecipe(Recipe):
 
     @classmethod
     def of(cls, study: Study) -> Self:
-        named, inputs = copy.copy(study), study.inputs()
-        named.sources = {run: Source(Path(inputs[run][0] if run in inputs else f"{run}.nc")) for run in study.runs}
+        named = copy.copy(study)
+        named.sources = dict.fromkeys(study.runs, Source(NO_FILE))
         return replace(super().of(named), held=study)
 
     def build(self) -> Study:

@@ -1,6 +1,7 @@
 """The server behind `infocore.dashboard`. It has a thread of its own, so that the notebook's cells go on running."""
 
 import asyncio
+import logging
 import secrets
 import threading
 import warnings
@@ -37,7 +38,9 @@ def _page() -> Viewable:
     study = _offered.get(pn.state.session_args.get("key", [b""])[-1].decode(errors="replace"))
     if study is None:
         return Text(tag("p", "This dashboard has ended. Run its cell again."), margin=20).pane
-    return page(study)
+    layout = page(study)
+    layout.sx = layout.sx | {"& .header a": {"pointerEvents": "none"}}  # the logo leads to an address with no key
+    return layout
 
 
 @cache
@@ -55,6 +58,7 @@ def _server(port: int) -> int:
             started.set_result(server.port or port)
             await asyncio.Event().wait()
 
+    logging.getLogger("bokeh.server.util").addFilter(lambda record: "wildcard" not in str(record.msg))
     warnings.filterwarnings("ignore", "reference already known")
     threading.Thread(target=asyncio.run, args=(serve(),), name="infocore-server", daemon=True).start()
     try:

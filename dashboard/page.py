@@ -1,10 +1,14 @@
 """The page: its views, put together around one tab's state."""
 
+import builtins
+import importlib
+
 import panel as pn
 import panel_material_ui as mui
 
 from dashboard.address import requested
 from dashboard.mailbox import Mailbox
+from dashboard.memory import released_on_close
 from dashboard.resources import ASSETS, sample_names, samples
 from dashboard.state import State
 from dashboard.views import diagnosis, identification, information
@@ -35,7 +39,7 @@ _BAR = "#16324A"
 
 def page(study: Study | Workspace | None = None) -> mui.Page:
     """A new tab's page, opened on `study` or else on the first sample, as far as the address says nothing else."""
-    pn.extension("tabulator", respect_explicit_sizing=True)
+    _load_extension()
     library, names, saved = dict(samples()), dict(sample_names()), {}
     if study is not None:
         own = study if isinstance(study, Workspace) else Workspace(study, {})
@@ -58,7 +62,16 @@ def page(study: Study | Workspace | None = None) -> mui.Page:
     follow_theme()
     query = {key: [text.decode(errors="replace") for text in texts] for key, texts in pn.state.session_args.items()}
     state.load(lambda: requested(state, query, names))
-    return layout
+    return released_on_close(layout)
+
+
+def _load_extension() -> None:
+    if hasattr(builtins, "__IPYTHON__"):
+        # There pn.extension would also write Panel's scripts, which come from other hosts, into the notebook.
+        importlib.import_module("panel.models.tabulator")
+        pn.config.respect_explicit_sizing = True
+    else:
+        pn.extension("tabulator", respect_explicit_sizing=True)
 
 
 def _layout(state: State, address: AddressBar) -> mui.Page:

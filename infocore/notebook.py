@@ -1,5 +1,6 @@
 """The dashboard in a notebook's cell."""
 
+import copy
 import importlib
 import os
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ def dashboard(
     if isinstance(study, str | os.PathLike):
         opened = open_workspace(study) if is_workspace(study) else open_study(study)
     elif isinstance(study, Study):
-        opened = study
+        opened = copy.copy(study)  # with no results from an earlier call, since which its runs may have been edited
     else:
         raise InputError("The dashboard takes a study. Make one with ic.Study(before=..., after=...).")
     # The library does not depend on the page, so the page is found by its name.

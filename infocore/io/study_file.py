@@ -21,6 +21,7 @@ from infocore.study.core import MAIN_RUNS
 from infocore.study.variables import as_link, as_variable
 
 FORMAT = 1
+NO_FILE = Path()  # the path of a run that is held in memory
 MOST_BYTES = 10_000_000
 _RUN = (str | dict, "a path in quotes, or a table with a path")
 _TEXT = (str, "text in quotes")
@@ -113,6 +114,8 @@ def _source(name: str, value: Any, locate: Locate) -> Source:
 def study_toml(study: Study | Recipe, folder: str | os.PathLike[str] | None = None) -> str:
     """The text of a study file to be saved in `folder` or, without one, beside the runs' files."""
     recipe = Recipe.of(study) if isinstance(study, Study) else study
+    if any(source.path == NO_FILE for source in recipe.runs.values()):
+        raise InputError("This study was not read from files, so no study file can name them. Save a workspace.")
     runs = {name: _plain_source(source, folder) for name, source in recipe.runs.items()}
     variables = {name: _filled(dataclasses.asdict(known)) for name, known in recipe.variables.items()}
     values = {

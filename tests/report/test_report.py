@@ -85,7 +85,13 @@ def test_a_pages_report_is_made_again_elsewhere_once_its_uploads_have_gone(tmp_p
     study = study_from_files(*files, forcings=AWKWARD[:1]).comparing("after", "before")
     digest = hashlib.sha256(files[0].read_bytes()).hexdigest()
     findings = analyse(study, ic.NetworkSettings(lags=[1], season="oct-mar", examined=1), ic.MissingSettings())
-    view = {"link": AWKWARD[1:3], "split": "window", "top": 3, "positions": {AWKWARD[1]: (30, 200)}, "dpi": 50}
+    view = {
+        "link": (AWKWARD[0], AWKWARD[2]),
+        "split": "window",
+        "top": 3,
+        "positions": {AWKWARD[1]: (30, 200)},
+        "dpi": 50,
+    }
     shown, problems = presentation(findings, view)
     assert not problems
     zipfile.ZipFile(io.BytesIO(report_archive(findings, shown))).extractall(folder := tmp_path / "elsewhere")
