@@ -1,6 +1,8 @@
 """`infocore report`: the figures, the tables and a page that explains them."""
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +15,17 @@ from infocore.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from infocore.study import Study
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Figures are made of many small objects, and searching those for garbage is an eighth of a report's work."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @click.command(cls=WithSettings)
@@ -28,6 +41,7 @@ if TYPE_CHECKING:
 @click.option("--width", metavar="NAME", help="The figures' width in columns: single or double. Default: double.")
 @click.option("--dpi", type=click.IntRange(50, 1200), help="The resolution of PNG files. Default: 300.")
 @study_options
+@_rare_collections()
 def command(files: tuple[Path, ...], out: Path, compare: tuple[str, str] | None, **options: Any) -> None:
     """Write the figures, tables and report of a study or a workspace to a folder."""
     from infocore.figures.display import Display

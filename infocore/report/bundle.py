@@ -7,11 +7,11 @@ from pathlib import Path
 from infocore.errors import InputError
 from infocore.io.atomic import replacing
 from infocore.report.document import document
-from infocore.report.exports import EXPORTS, Presentation
+from infocore.report.exports import EXPORTS, Export, Presentation
 from infocore.report.findings import Findings, completed
 from infocore.report.methods import STUDY_FILE, WORKSPACE, study_file
 from infocore.report.workspace import workspace_bytes
-from infocore.work import checkpoint
+from infocore.work import map_parallel
 
 _NAMES = {WORKSPACE, *(f"{export.name}.{format}" for export in EXPORTS for format in export.formats)}
 
@@ -40,14 +40,20 @@ def report_archive(findings: Findings, shown: Presentation) -> bytes:
 def _files(findings: Findings, shown: Presentation, folder: Path | None) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     left_out = []
-    for done, export in enumerate(EXPORTS):
-        checkpoint("Writing the report", done / len(EXPORTS))
-        if export.offered(findings, shown):
-            names = (f"{export.name}.{format}" for format in export.formats)
-            try:
-                files.update(zip(names, export.content(findings, shown, export.formats), strict=True))
-            except InputError as error:
-                left_out.append(f"“{export.title}” is left out. {error}")
+
+    def made(export: Export) -> list[bytes] | InputError:
+        try:
+            return export.content(findings, shown, export.formats)
+        except InputError as error:
+            return error
+
+    offered = [export for export in EXPORTS if export.offered(findings, shown)]
+    # Only one thread draws at a time. The last exports fit benchmarks, so they start first and fit meanwhile.
+    for export, outcome in zip(offered, map_parallel(made, offered[::-1], "Writing the report")[::-1], strict=True):
+        if isinstance(outcome, InputError):
+            left_out.append(f"“{export.title}” is left out. {outcome}")
+        else:
+            files.update(zip((f"{export.name}.{format}" for format in export.formats), outcome, strict=True))
     try:
         files[WORKSPACE] = workspace_bytes(findings, shown, results=False)
     except InputError as error:
