@@ -24,7 +24,7 @@ class Overview(Viewer):
         for text in (self._starts, self._links, self._missing):
             text.pane.stylesheets = [*text.pane.stylesheets, _CSS]
         self._views = {shares.title: shares for shares in link_views(state.batch)}
-        small = {"& .MuiToggleButton-root": {"padding": "0 8px", "fontSize": "11.5px"}}
+        small = {"& .MuiToggleButton-root": {"padding": "0 8px", "fontSize": "11.5px", "whiteSpace": "nowrap"}}
         self._view = mui.RadioButtonGroup(options=list(self._views), size="small", margin=0, sx=small)
         self._view.param.watch(lambda _: self._update(), "value")
         state.param.watch(lambda _: self._update(), "theme")

@@ -29,11 +29,7 @@ class SitesState(param.Parameterized):
         colour = STARTS_AT if STARTS_AT in batch.measures else measure if axes else None
         x, y = axes or (across, measure)
         super().__init__(x=x, y=y, colour=colour or "")
-        # Where each site opens. One without results has no address.
-        self.addresses = [
-            f"?{urlencode({SITE_KEY: folder})}" if status == "done" else ""
-            for folder, status in zip(batch.sites["folder"], batch.sites["status"], strict=True)
-        ]
+        self.addresses = [f"?{urlencode({SITE_KEY: folder})}" for folder in batch.sites["folder"]]
 
     @property
     def scatter(self) -> Scatter:

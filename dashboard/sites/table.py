@@ -12,7 +12,7 @@ _MOST_ATTRIBUTES = 60
 _LINK = {"type": "link", "urlField": "address", "target": "_blank"}  # whose label Tabulator escapes
 _NATS = {"type": "money", "precision": 3, "thousand": False, "negativeSign": "−"}
 _CSS = """
-a { color: #3D9BC9 } a:not([href]) { color: inherit }
+a { color: #3D9BC9 }
 .tabulator .tabulator-col .tabulator-col-title { white-space: normal !important }
 .tabulator-header-filter input { padding: 1px 4px !important; color: inherit; background: none; border: 1px solid gray }
 """
@@ -39,7 +39,9 @@ class SiteTable(Viewer):
             height=385,
             css_classes=["sites"],
             configuration={
-                "columns": [{"field": field} | sorters.get(field, {"sorter": "alphanum"}) for field in fields]
+                "columns": [
+                    {"field": field} | sorters.get(field, {"sorter": "alphanum", "minWidth": 76}) for field in fields
+                ]
             },
         )
         self._table.stylesheets = [*self._table.stylesheets, _CSS]

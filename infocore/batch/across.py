@@ -42,9 +42,11 @@ class Batch:
     """A row per site and link."""
     skipped: Mapping[str, int]
     """What could not be done and why, with the number of sites."""
+    assumed: Mapping[str, int]
+    """What was done to read and match the runs, with the number of sites."""
     notes: list[str]
     settings: list[dict[str, Any]]
-    """Each distinct set of settings."""
+    """Each distinct set of settings, without those at their defaults."""
     version: str
     analysed: tuple[str, ...] = ()
     """The sites that `run_batch` analysed, as opposed to those that it found done."""
@@ -100,17 +102,19 @@ def open_batch(out: str | os.PathLike[str]) -> Batch:
 def _batch(out: Path, listed: stored.Record) -> Batch:
     rows: dict[str, list[list[Any]]] = {kind: [] for kind in COLUMNS}
     labels: dict[str, str] = {}
-    about, settings, skipped = [], {}, Counter[str]()
+    about, constants, settings, skipped, assumed = [], [], {}, Counter[str](), Counter[str]()
     for entry in listed["sites"]:
         status, notes = "failed" if entry["problem"] else "waiting", [entry["problem"]]
         if record := _result(out, entry):
             summary = record["summary"]
             status, notes = "done", [*entry["skipped"], *summary["skipped"]]
             skipped.update(notes)
+            assumed.update(dict.fromkeys(summary["notes"], 1))
             labels |= summary["labels"]
             settings[json.dumps(summary["settings"])] = summary["settings"]
             for kind, table in rows.items():
                 table += ([entry["name"], *row] for row in summary[kind])
+        constants.append(record["constants"] if record else {})
         about.append((entry["name"], entry["folder"], status, " ".join(notes)))
     links, rules, missing = (
         pd.DataFrame(rows.pop(kind), columns=["site", *types]).astype(types) for kind, types in COLUMNS.items()
@@ -126,7 +130,7 @@ def _batch(out: Path, listed: stored.Record) -> Batch:
     measures = _measures(links, rules, missing, shares["link"][shares["compared"] > 0][:MOST_MEASURED_LINKS])
     attributes = {
         f"{name} (attribute)" if name in (*_ABOUT, *measures) else name: pd.Series(values)
-        for name, values in listed["attributes"].items()
+        for name, values in (_varying(constants) | listed["attributes"]).items()
     }
     own = {name: values.reindex(sites["site"]).reset_index(drop=True) for name, values in measures.items()}
     return Batch(
@@ -139,10 +143,18 @@ def _batch(out: Path, listed: stored.Record) -> Batch:
         missing=missing_spread(missing),
         site_links=links,
         skipped=dict(skipped.most_common()),
+        assumed=dict(assumed.most_common()),
         notes=listed["notes"],
         settings=list(settings.values()),
         version=listed["infocore_version"],
     )
+
+
+def _varying(constants: list[dict[str, Any]]) -> dict[str, pd.Series]:
+    """The constants in which the sites differ. One that is a number here and text there is text."""
+    table = pd.DataFrame(constants)
+    columns = {str(name): table[name] for name in table if table[name].nunique() > 1}
+    return {name: own if own.dtype.kind == "f" else own.map(str, na_action="ignore") for name, own in columns.items()}
 
 
 def _measures(

@@ -3,12 +3,13 @@
 import csv
 import io
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import charset_normalizer
 import pandas as pd
+import xarray as xr
 
 from infocore.batch.dimension import opened
 from infocore.batch.names import places
@@ -31,12 +32,28 @@ def file_attributes(source: Source, axis: str) -> pd.DataFrame:
     """The variables of a NetCDF file that have one value per site, in the file's order."""
     with opened(source) as data:
         along = data[axis].dims if axis in data.variables else (axis,)
-        columns = {
-            str(name): variable.values.astype(float) if variable.dtype.kind in "biuf" else site_labels(variable.values)
-            for name, variable in data.variables.items()
-            if variable.dims == along and name != axis and not (names_site(str(name)) and variable.dtype.kind in "iu")
-        }
-    return _typed(pd.DataFrame(columns), source.shown)
+        return _table({name: each for name, each in data.variables.items() if each.dims == along and name != axis})
+
+
+def constants(sources: Iterable[Source]) -> dict[str, float | str]:
+    """The variables with a single value in one site's own NetCDF files, such as a tower's latitude."""
+    found = {}
+    for source in (source for source in sources if not source.options.select):
+        with opened(source) as data:
+            table = _table({name: each for name, each in data.variables.items() if each.size == 1})
+        found |= {name: values[0] for name, values in table.dropna(axis=1).to_dict("list").items()}
+    return found
+
+
+def _table(variables: Mapping[Hashable, xr.Variable]) -> pd.DataFrame:
+    """A column for each variable, other than those that only number the sites."""
+    arrays = {str(name): variable.values.ravel() for name, variable in variables.items()}
+    columns = {
+        name: values.astype(float) if values.dtype.kind in "biuf" else site_labels(values)
+        for name, values in arrays.items()
+        if not (names_site(name) and values.dtype.kind in "iu")
+    }
+    return _typed(pd.DataFrame(columns))
 
 
 def table_attributes(table: pd.DataFrame | Path, names: Sequence[str]) -> pd.DataFrame:
@@ -56,7 +73,7 @@ def table_attributes(table: pd.DataFrame | Path, names: Sequence[str]) -> pd.Dat
         label for label, count in pd.Series(labels[key]).value_counts().items() if count > 1 and label in used
     ]:
         raise InputError(f"{title} has several rows for {listing(repeated, 3)}. Keep one row per site.")
-    return _typed(table.drop(columns=key), title).reset_index(drop=True).reindex(rows[key])
+    return _typed(table.drop(columns=key)).reset_index(drop=True).reindex(rows[key])
 
 
 def joined(tables: Iterable[pd.DataFrame], count: int) -> pd.DataFrame:
@@ -95,11 +112,11 @@ def _read(path: Path) -> pd.DataFrame:
         raise InputError(f"{path.name} is not a table ({cause}). Save it as CSV, with a row per site.") from None
 
 
-def _typed(table: pd.DataFrame, title: str) -> pd.DataFrame:
+def _typed(table: pd.DataFrame) -> pd.DataFrame:
     """`table` with numbers where a column holds them, and otherwise text."""
 
     def typed(column: pd.Series) -> pd.Series:
-        reading = Reading(title)
+        reading = Reading("")
         with suppress(InputError):  # codes such as 7a among 7 and 8 are text
             if len(column) and (values := numbers_in(column, reading)) is not None:
                 return pd.Series(without_gap_codes(values, str(column.name), reading), column.index)

@@ -4,6 +4,7 @@ import importlib.util
 import logging
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from infocore.errors import InputError
 from infocore.work import checkpoint
 
 if TYPE_CHECKING:
-    from distributed import Client, Future
+    from distributed import Client, Future, LocalCluster
 
 _LOOPBACK = "127.0.0.1"
 _LOCAL = {
@@ -23,6 +24,8 @@ _LOCAL = {
     # dask's own value makes the allocator hand back, and ask again for, nearly every array.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }
+# Ctrl+C reaches every process of the terminal. The workers leave it to the batch, which closes them.
+_DEAF = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
 _QUEUED = 2  # tasks per thread: one that runs, and one that waits for it
 _KEPT = "The finished sites are kept, and the same command does the rest."
 
@@ -36,22 +39,16 @@ def require_dask() -> None:
 def connected(scheduler: str | None, workers: int) -> Iterator["Client"]:
     """A client of the `scheduler`, or else of a cluster of its own on this machine."""
     import dask
-    from distributed import Client, LocalCluster
+    from distributed import Client
 
     with ExitStack() as stack:
+        # The client logs a traceback for a lost connection, of which the user is told in one line.
+        log = logging.getLogger("distributed.client")
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
         if scheduler is None:
             stack.enter_context(dask.config.set(_LOCAL))
-            cluster = LocalCluster(
-                n_workers=workers,
-                threads_per_worker=1,
-                host=_LOOPBACK,
-                security=True,  # a scheduler runs any code that it is sent, and other users share the loopback
-                dashboard_address=None,
-                scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},  # else it takes dask's usual port
-                memory_limit=0,  # a worker near its limit would pause for good, having nothing to spill
-                silence_logs=logging.CRITICAL,
-            )
-            client = Client(stack.enter_context(cluster), set_as_default=False)
+            client = Client(stack.enter_context(_local_cluster(workers)), set_as_default=False)
         else:
             try:
                 client = Client(scheduler, set_as_default=False)
@@ -61,6 +58,28 @@ def connected(scheduler: str | None, workers: int) -> Iterator["Client"]:
                     "tcp://HOST:8786, or leave out --scheduler to use this machine."
                 ) from None
         yield stack.enter_context(client)
+
+
+def _local_cluster(workers: int) -> "LocalCluster":
+    from distributed import LocalCluster
+
+    try:
+        return LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host=_LOOPBACK,
+            security=True,  # a scheduler runs any code that it is sent, and other users share the loopback
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},  # else it takes dask's usual port
+            memory_limit=0,  # a worker near its limit would pause for good, having nothing to spill
+            preload=[_DEAF],
+            silence_logs=logging.CRITICAL,
+        )
+    except RuntimeError as error:
+        raise InputError(
+            f"The workers did not start ({error}). In a script, which they import, call run_batch under "
+            '`if __name__ == "__main__":`. To do without them, set workers to 0.'
+        ) from None
 
 
 def outcomes(client: "Client", tasks: Iterable[Task], say: Callable[[str], None]) -> Iterator[tuple[Task, Outcome]]:
@@ -87,7 +106,7 @@ def _finished(
     while True:
         checkpoint()
         threads = _threads(client)
-        if had_workers and not threads and client.cluster is None:
+        if had_workers and not threads:
             say("The scheduler has no workers. Waiting for one.")
         had_workers = threads > 0
         for task in islice(tasks, max(_QUEUED * max(threads, 1) - len(running), 0)):
@@ -109,15 +128,13 @@ def _threads(client: "Client") -> int:
 
 def _result(future: "Future") -> Outcome | None:
     """None if the task's workers died."""
-    from concurrent.futures import CancelledError
-
     from distributed import KilledWorker
 
     try:
         return future.result()
     except KilledWorker:
         return None
-    except CancelledError:
+    except (CancelledError, OSError):
         raise _lost() from None
     except Exception as error:
         raise InputError(

@@ -26,17 +26,9 @@ from infocore.figures.sites.shares import (
 from infocore.io.tables import table_csv
 
 MOST_PANELS = 12
-NAMES = (
-    "starts",
-    "link_shares",
-    "link_errors",
-    "missing_spread",
-    "map",
-    "starts_map",
-    "scatter",
-    "sites",
-    "site_links",
-)
+_FIGURES = ("starts", "link_shares", "link_errors", "missing_spread", "starts_map", "map", "scatter")
+_TABLES = ("starts", "link_shares", "missing_spread", "sites", "site_links")
+NAMES = (*(f"{name}.{format}" for name in _FIGURES for format in FORMATS), *(f"{name}.csv" for name in _TABLES))
 CAPTIONS = {
     CHANGED: "The share of sites where each link's transfer entropy surely fell or rose. A change spreads downstream, "
     "so the link that changed most often need not be the cause.",
@@ -132,12 +124,16 @@ def scatters(batch: Batch, measure: str | None, against: Sequence[str]) -> list[
         return []
     if measure is not None and measure not in batch.measures:
         raise unknown("measure", measure, batch.measures)
+    for name in against:
+        if name not in batch.attributes:
+            raise unknown("attribute", name, batch.attributes)
     measure = measure or words.main_measure(batch) or batch.measures[0]
     exports, title = [], words.column_title(batch, measure)
     if axes := map_axes(batch):
-        for name, colour in (("starts_map", STARTS_AT), ("map", measure)):
+        maps = (("starts_map", STARTS_AT, "The variable whose own rule changed most"), ("map", measure, title))
+        for name, colour, subject in maps:
             if colour in batch.measures:
-                caption = f"{words.column_title(batch, colour)}, by the sites' coordinates."
+                caption = f"{subject}, by the sites' coordinates."
                 exports.append(scatter_export(batch, name, "Map", [Scatter(*axes, colour, is_map=True)], caption))
     if chosen := (against or telling_attributes(batch))[:MOST_PANELS]:
         panels = [Scatter(name, measure) for name in chosen]

@@ -10,11 +10,10 @@ from infocore.batch import words
 from infocore.batch.across import Batch
 from infocore.batch.exports import NAMES, SitesExport, scatters, summaries
 from infocore.batch.folder import write_file
-from infocore.figures.export import FORMATS
 from infocore.markup import Html, tag
 
 REPORT_FILE = "report.html"
-FILE_NAMES = (REPORT_FILE, *(f"{name}.{format}" for name in NAMES for format in (*FORMATS, "csv")))
+FILE_NAMES = (REPORT_FILE, *NAMES)
 MOST_SHOWN_ATTRIBUTES = 8
 
 _STYLE = Html("""

@@ -17,7 +17,7 @@ from infocore.batch.names import STUDY_FILE, printable
 from infocore.batch.report import FILE_NAMES, write_report
 from infocore.batch.sites import Plan, Site, plan_of_files, plan_of_studies
 from infocore.batch.task import TABLES, Outcome, Task, perform
-from infocore.errors import InputError, unknown
+from infocore.errors import InputError
 from infocore.io.files import recipe_from_files
 from infocore.io.recipe import Recipe
 from infocore.io.study_file import study_toml
@@ -102,9 +102,6 @@ def run_plan(plan: Plan, out: Path, options: BatchOptions, say: Callable[[str], 
     names = [site.name for site in plan.sites]
     tables = (table if isinstance(table, pd.DataFrame) else Path(table) for table in options.attributes)
     attributes = joined([*plan.attributes, *(table_attributes(table, names) for table in tables)], len(names))
-    for name in options.against:
-        if name not in attributes:
-            raise unknown("attribute", name, attributes)
     with folder.claimed(out, FILE_NAMES):
         work = _Work(plan, out.resolve(), options, say)
         listed = {
@@ -200,11 +197,11 @@ class _Work:
         text = study_toml(task.recipe.without("observed") if outcome.unobserved else task.recipe, place)
         names = {STUDY_FILE, *({methods.STUDY_FILE} & {*outcome.files, *earlier.get("files", ())})}
         files = outcome.files | dict.fromkeys(sorted(names), text.encode())
+        record = {"infocore_version": __version__, "stamp": stamp, "fingerprint": outcome.fingerprint}
         if earlier:
-            folder.amend(place, earlier | {"stamp": stamp}, files)
+            folder.amend(place, earlier | record | {"constants": outcome.constants}, files)
         else:
-            facts = {"infocore_version": __version__, "stamp": stamp, "fingerprint": outcome.fingerprint}
-            folder.store(place, facts | {"summary": outcome.summary}, files)
+            folder.store(place, record | {"constants": outcome.constants, "summary": outcome.summary}, files)
 
     def _settle(self, site: Site, problem: str = "", word: str = "") -> None:
         if problem and (self._out / site.folder / folder.RECORD_FILE).exists():

@@ -2,6 +2,7 @@
 
 import io
 import json
+import tomllib
 import traceback
 import zipfile
 from dataclasses import dataclass, field, replace
@@ -9,10 +10,12 @@ from typing import Any
 
 import pandas as pd
 
+from infocore.batch.attributes import constants
 from infocore.batch.fingerprints import fingerprint
 from infocore.errors import InputError
 from infocore.figures.display import default_display, first_link, labels, link_table
 from infocore.io.recipe import Recipe
+from infocore.io.study_file import study_toml
 from infocore.report.bundle import report_archive
 from infocore.report.exports import EXPORTS, Presentation
 from infocore.report.findings import Findings, analyse
@@ -48,6 +51,7 @@ class Outcome:
     problem: str = ""
     fingerprint: str = ""
     unobserved: bool = False  # the observations are all gaps here, and were left out
+    constants: dict[str, float | str] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
     summary: dict[str, Any] = field(default_factory=dict)
 
@@ -70,8 +74,9 @@ def perform(task: Task) -> Outcome:
 def _outcome(task: Task) -> Outcome:
     study = _built(task.recipe)
     unobserved = study.runs.keys() != task.recipe.runs.keys()
-    if (mark := fingerprint(study)) == task.known:
-        return Outcome(fingerprint=mark, unobserved=unobserved)
+    read = Outcome(fingerprint=fingerprint(study), unobserved=unobserved, constants=constants(study.sources.values()))
+    if read.fingerprint == task.known:
+        return read
     findings = _analysed(study, task.report)
     display = default_display(study, findings.comparison)
     shown = Presentation(display=display, link=first_link(findings.comparison, display))
@@ -83,7 +88,7 @@ def _outcome(task: Task) -> Outcome:
         files = {f"{export.name}.csv": export.content(findings, shown, ["csv"])[0] for export in tables}
     summary = _summary(findings)
     summary["skipped"][:0] = ["The observations have no values at this site."] * unobserved
-    return Outcome(fingerprint=mark, unobserved=unobserved, files=files, summary=summary)
+    return replace(read, files=files, summary=summary)
 
 
 def _built(recipe: Recipe) -> Study:
@@ -121,6 +126,7 @@ def _summary(findings: Findings) -> dict[str, Any]:
     if findings.missing is not None:
         missing = findings.missing.to_dataframe(["run", "variable"]).reset_index().dropna(subset="missing")
         skipped += findings.missing.attrs["notes"].splitlines()
+    chosen = tomllib.loads(study_toml(study))  # which leaves out the settings that are at their defaults
     return {
         "labels": {name: variable.label or name for name, variable in study.variables.items()}
         | labels(findings.comparison),
@@ -130,5 +136,5 @@ def _summary(findings: Findings) -> dict[str, Any]:
         },
         "skipped": list(filter(None, skipped)),
         "notes": [*study.notes, *findings.comparison.attrs["notes"].splitlines()],
-        "settings": {"network": study.network.plain(), "missing": study.missing.plain()},
+        "settings": {analysis: chosen.get(analysis, {}) for analysis in ("network", "missing")},
     }

@@ -1,6 +1,7 @@
 """What the sites say together, in plain sentences and a readable table. It is text, never markup."""
 
 import json
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -12,6 +13,8 @@ CAVEAT = (
     "chance. Sites that share their weather are not independent evidence."
 )
 _MOST_SHOWN_MISSING = 4
+_MOST_REMARKS = 8
+_CHANCE = 0.05  # the share of unchanged sites at which the default test may still find a change
 
 
 def status_sentence(batch: Batch) -> str:
@@ -50,7 +53,9 @@ def _links(batch: Batch) -> str:
     if links["changed"].any():
         top = links.iloc[0]
         moves = " and ".join(f"{word} at {top[word]:,}" for word in ("rose", "fell") if top[word])
-        return f"No link changed more often than {top['link']}, which {moves} of {counted(top['compared'], 'site')}."
+        doubt = " So few may be chance." if top["share_changed"] <= _CHANCE else ""
+        sites = counted(top["compared"], "site")
+        return f"No link changed more often than {top['link']}, which {moves} of {sites}.{doubt}"
     if links["compared"].any():
         return "No link surely changed at any site."
     if not links["significant"].any():
@@ -96,19 +101,29 @@ def main_measure(batch: Batch) -> str | None:
 
 def remarks(batch: Batch) -> list[str]:
     """What was skipped and assumed."""
-    skipped = [f"Skipped at {counted(count, 'site')}: {reason}" for reason, count in batch.skipped.items()]
     mixed = ["The sites' settings differ, so their values may not be comparable."] * (len(batch.settings) > 1)
-    return [*batch.notes, *skipped, *mixed]
+    return [*batch.notes, *_commonest("Skipped at", batch.skipped), *_commonest("At", batch.assumed), *mixed]
+
+
+def _commonest(lead: str, counts: Mapping[str, int]) -> list[str]:
+    lines = [f"{lead} {counted(count, 'site')}: {text}" for text, count in counts.items()]
+    if len(lines) > _MOST_REMARKS:
+        lines[_MOST_REMARKS:] = [f"There are {len(lines) - _MOST_REMARKS:,} rarer notes. Open a site to see its own."]
+    return lines
 
 
 def methods_paragraph(batch: Batch) -> str:
-    settings = (
-        f" The settings were {json.dumps(batch.settings[0], ensure_ascii=False)}." if len(batch.settings) == 1 else ""
-    )
+    chosen = [
+        f"{analysis}.{name} = {json.dumps(value, ensure_ascii=False)}"
+        for settings in batch.settings
+        for analysis, values in settings.items()
+        for name, value in values.items()
+    ]
+    settings = f"The settings were the defaults{', but for ' * bool(chosen)}{'; '.join(chosen)}."
     return (
-        f"Each site was analysed by itself with infocore {batch.version}. Its folder holds its tables and a study.toml "
-        "with its settings, from which `infocore report` makes its figures and its full methods. A share is of the "
-        f"finished sites at which the quantity was estimated. {CAVEAT}{settings}"
+        f"Each site was analysed by itself with infocore {batch.version}. {f'{settings} ' * (len(batch.settings) == 1)}"
+        "A site's folder holds its tables and a study.toml, from which infocore report makes its figures and its full "
+        f"methods. A share is of the finished sites at which the quantity was estimated. {CAVEAT}"
     )
 
 

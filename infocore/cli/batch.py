@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from infocore.io.recipe import Recipe
     from infocore.study import Study
 
+_MOST_FAILURES = 10  # that are told again at the end
+
 
 @click.command(cls=WithSettings)
 @click.argument("files", nargs=-1, type=Path, metavar="STUDIES... | BEFORE [AFTER]")
@@ -48,7 +50,10 @@ def command(files: tuple[Path, ...], out: Path, over: str | None, **options: Any
     except KeyboardInterrupt:
         click.echo("Stopped. The finished sites are kept, and the same command does the rest.", err=True)
         sys.exit(130)
-    for line in (*words.remarks(batch), *(f"Failed: {site}: {why}" for site, why in batch.failed.items())):
+    failed = [f"Failed: {site}: {why}" for site, why in batch.failed.items()]
+    if len(failed) > _MOST_FAILURES:
+        failed[_MOST_FAILURES:] = [f"The report lists {len(failed) - _MOST_FAILURES:,} more that failed."]
+    for line in (*words.remarks(batch), *failed):
         click.echo(printable(line), err=True)
     kept = int((batch.sites["status"] == "done").sum()) - len(batch.analysed)
     click.echo(f"{words.status_sentence(batch)} {len(batch.analysed):,} analysed now, {kept:,} kept from before.")
@@ -59,6 +64,7 @@ def command(files: tuple[Path, ...], out: Path, over: str | None, **options: Any
 
 
 def _plan(files: tuple[Path, ...], out: Path, over: str | None, options: dict[str, Any]) -> "Plan":
+    from infocore.batch.names import STUDY_FILE
     from infocore.batch.sites import plan_of_files, plan_of_studies
     from infocore.io.recipe import Recipe
 
@@ -69,7 +75,8 @@ def _plan(files: tuple[Path, ...], out: Path, over: str | None, options: dict[st
     adjust(Recipe(runs={}))  # a wrong setting is one mistake, and not each site's
     if any(map(is_study, files)):
         # A pattern such as * also takes in the results of the last run.
-        return plan_of_studies((file for file in files if file.resolve() != out.resolve()), over, adjust)
+        studies = (file for file in files if file.resolve() != out.resolve() or (file / STUDY_FILE).exists())
+        return plan_of_studies(studies, over, adjust)
     if len(files) > 2 or (recipe := recipe_from(files, options)) is None:
         raise click.UsageError("Give study files or their folders, or BEFORE [AFTER] with a site dimension.")
     return plan_of_files(adjust(recipe), over)

@@ -51,11 +51,11 @@ def process(*arguments):
 
 
 def until(condition):
-    for _ in range(24_000):
+    for _ in range(6000):
         with suppress(OSError, ValueError):
             if value := condition():
                 return value
-        time.sleep(0.005)
+        time.sleep(0.02)
     raise AssertionError("It never came to the expected state.")
 
 
@@ -90,7 +90,7 @@ def test_a_worker_that_is_ended_in_mid_run_costs_no_site(serial, tmp_path):
 
 def test_a_batch_that_is_killed_and_started_again_loses_nothing_and_repeats_nothing(serial, tmp_path):
     (study, expected), out = serial, tmp_path / "out"
-    with process(BIN / "infocore", "batch", study, "--out", out, "--workers", 2) as batch:
+    with process(BIN / "infocore", "batch", study, "--out", out, "--workers", 1) as batch:
         until(lambda: written(out) or batch.poll() is not None)
         main = psutil.Process(batch.pid)
         main.suspend()
@@ -109,7 +109,7 @@ def test_a_batch_that_is_killed_and_started_again_loses_nothing_and_repeats_noth
     assert 0 < len(finished) < SITES
     assert all(whole_record(folder) for folder in out.glob("s?"))
 
-    again = run_batch(study, out, workers=1)
+    again = run_batch(study, out, workers=2)
     assert sorted([*again.analysed, *finished]) == sorted(again.sites["site"])
     assert finished.items() <= written(out).items()
     assert tables(out) == expected

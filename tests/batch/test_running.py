@@ -197,8 +197,30 @@ def test_loose_files_with_a_site_dimension(tmp_path):
     result = command(files / "before.nc", files / "after.nc", "--out", tmp_path / "out", "--lags", "1")
     assert result.exit_code == 0, result.output
     assert "soil → flow, which rose at 1 and fell at 1 of 2 sites" in result.stdout
+    assert "At 2 sites: Taken as forcings, going by their names: rain." in result.stderr
     runs = {name: files / f"{name}.nc" for name in ("before", "after")}
     assert serial(runs, tmp_path / "out", network={"lags": 1}).analysed == ()
+
+
+def test_each_towers_own_file_gives_its_attributes_and_a_new_one_costs_no_analysis(tmp_path):
+    def tower(name, latitude, cover):
+        runs = {"before": stacked({name: "fell"})["before"].isel(station=0, drop=True)}
+        runs["before"] = runs["before"].assign(latitude=(("y", "x"), [[latitude]]), cover=np.bytes_(cover), height=2.0)
+        return write_stacked(tmp_path / name, runs)
+
+    serial([tower("a", 61.8, "ENF"), tower("b", 0.0, "GRA")], tmp_path / "out")
+    batch = serial([tmp_path / "a", tower("b", -35.5, "GRA")], tmp_path / "out")
+    assert batch.analysed == ()
+    assert batch.sites[batch.attributes].to_dict("list") == {"latitude": [61.8, -35.5], "cover": ["ENF", "GRA"]}
+
+
+def test_a_site_can_have_its_whole_report(tmp_path):
+    study = write_study(tmp_path / "a", names=["before"])
+    serial(study, tmp_path / "out")
+    assert serial(study, tmp_path / "out", site_reports=True).analysed == ("a",)
+    assert {"report.html", "network.svg"} <= set(names_in(tmp_path / "out/a"))
+    assert ic.open_study(tmp_path / "out/a/report.toml").forcings == ("rain",)
+    assert serial(study, tmp_path / "out").analysed == ()
 
 
 def test_without_dask_the_message_names_the_extra(tmp_path, monkeypatch):
