@@ -1,7 +1,7 @@
 """The network's geometry on a Bokeh canvas. Every change is an update of a data source in place."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from bokeh.models import HoverTool, Range1d
 
 from dashboard.views.parts import FONT as FAMILY
 from dashboard.views.plots import Repaint, bare_figure, empty_source, tooltip
+from infocore.figures.display import Link
 from infocore.figures.network.diagram import BADGE, Diagram
 from infocore.figures.network.marks import Mark, Scale
 from infocore.figures.network.matrix import Matrix
@@ -27,6 +28,7 @@ _COLUMNS = {
     "heads": ("xs", "ys", "fill", "edge", "width"),
     "shapes": ("xs", "ys", "fill", "edge", "width", "tip"),
     "texts": ("x", "y", "text", "colour", "size", "align", "angle", "style"),
+    "frames": ("xs", "ys"),
     "ghost": ("xs", "ys"),
 }
 Row = dict[str, Any]
@@ -53,7 +55,7 @@ class Canvas:
         self.zoom = 1.0
         self._view = np.zeros((2, 2))
         self._sources = {name: empty_source(*columns, name=name) for name, columns in _COLUMNS.items()}
-        plot = self.plot = bare_figure(x_range=Range1d(), y_range=Range1d(), min_border=0, name="network")
+        plot = self.plot = bare_figure(x_range=Range1d(), y_range=Range1d(), min_border=1, name="network")
         self._repaint = Repaint(plot)
         plot.axis.visible = plot.grid.visible = False
         source = self._sources
@@ -68,6 +70,7 @@ class Canvas:
         font["text_font_style"] = "style"
         place: Row = {"text_align": "align", "text_baseline": "middle", "angle": "angle"}
         plot.text("x", "y", "text", text_color="colour", source=source["texts"], **font, **place)
+        self._frames = plot.patches("xs", "ys", fill_alpha=0, line_width=2, source=source["frames"])
         self._ghost = plot.patches("xs", "ys", fill_alpha=0.2, line_dash="dashed", source=source["ghost"])
         plot.add_tools(
             HoverTool(renderers=[self._links, shapes], tooltips=tooltip("@tip"), line_policy="interp", limit=1)
@@ -104,13 +107,23 @@ class Canvas:
                 placed["texts"].append(self._text(*panel.title_at, panel.title, theme.ink, "left") | heading)
         for name, content in placed.items():
             self._repaint.rows(self._sources[name], content)
-        accented: list[Any] = [self._halo.glyph, self._links.hover_glyph, self._ghost.glyph]
+        accented: list[Any] = [self._halo.glyph, self._links.hover_glyph, self._frames.glyph, self._ghost.glyph]
         for glyph in accented:
             self._repaint.set(glyph, line_color=theme.accent)
 
-    def highlight(self, paths: Iterable[tuple[Points, float]]) -> None:
-        """Put a glow behind these paths, each with its own width."""
-        self._set("halo", [_path(points, width=width * self.zoom + 9) for points, width in paths])
+    def highlight(self, scene: Scene, link: Link | None) -> None:
+        """Put a glow behind the link's arrows, or a frame around its cells."""
+        glows, frames = [], []
+        for panel in scene.panels:
+            if isinstance(panel.geometry, Matrix):
+                frames += [
+                    _path(cell.outline(1) + panel.shift) for cell in panel.geometry.cells if cell.mark.link == link
+                ]
+            else:
+                chosen = (arrow for arrow in panel.geometry.arrows if arrow.mark.link == link)
+                glows += [_path(arrow.path + panel.shift, width=arrow.mark.width * self.zoom + 9) for arrow in chosen]
+        self._set("halo", glows)
+        self._set("frames", frames)
 
     def ghost(self, outline: Points | None) -> None:
         self._set("ghost", [] if outline is None else [_path(outline)])
@@ -135,7 +148,7 @@ class Canvas:
         badges = []
         for arrow in diagram.arrows:
             mark, colour = arrow.mark, diagram.scale.colour(arrow.mark, theme)
-            (source, target), width = mark.link, mark.width * self.zoom
+            (source, target), width = mark.link, max(mark.width * self.zoom, 1.0)
             rows["links"].append(
                 _path(
                     simplified(arrow.path, _ROUGH), width=width + 9, source=source, target=target, tip=tips[mark.link]

@@ -7,15 +7,15 @@ from panel.custom import Child, JSComponent
 
 
 class RowKeys(JSComponent):
-    """While the focus is in `child`, `step` gets the rows by which an arrow, Page Up, Page Down, Home or End moves."""
+    """Around a Tabulator. `step` gets the rows by which a key moves, and the order in which they are now sorted."""
 
     child = Child()
-    step: Callable[[int], None]
+    step: Callable[[int, list[int]], None]
 
     _esm = """
     const STEPS = {ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10, Home: -1e9, End: 1e9}
 
-    export function render({model}) {
+    export function render({model, view}) {
         const box = document.createElement("div")
         box.setAttribute("role", "group")
         box.setAttribute("aria-label", "Links. The arrow keys select one.")
@@ -24,11 +24,12 @@ class RowKeys(JSComponent):
             if (!(event.key in STEPS)) return
             event.preventDefault()
             event.stopPropagation()
-            model.send_msg(STEPS[event.key])
+            const order = view.child_views[0].tabulator.getData("active").map(row => row._index)
+            model.send_msg({rows: STEPS[event.key], order})
         }, true)
         return box
     }
     """
 
     def _handle_msg(self, data: Any) -> None:
-        self.step(int(data))
+        self.step(int(data["rows"]), [int(row) for row in data["order"]])

@@ -12,25 +12,33 @@ from panel.viewable import Viewer
 from dashboard.state import State
 from dashboard.views.keys import RowKeys
 from dashboard.views.parts import Drawn, Text, column_title, fill, follow, quiet, table
-from infocore.figures.display import Link, link_table, ranked
+from infocore.figures.display import Link, labels, link_table, ranked, shortened
 from infocore.report.summary import column_titles, counted, readable_links
 from infocore.report.terms import meaning
 
-_PADDING, _LONGEST_LINK = 4, 48  # in letters
+_PADDING, _LETTER, _NUMBER_WIDTH, _TABLE_WIDTH = 22, 5.9, 68, 1120  # in pixels, on a laptop
+_LEAST_LINK = 30  # letters
 _HOW = "Click a row, or press Tab to reach the table and then ↑ and ↓, to select a link."
 _WORDED = ("finding", "stated", "verdict")
 _NUMBER = {"type": "money", "precision": 3, "thousand": False, "negativeSign": "−"}
 
 
-def _widths(rows: pd.DataFrame, titles: dict[str, str], numbers: list[str]) -> dict[str, str]:
-    """Each column's share of the table follows its longest text. The link takes what is left."""
-    letters = {
-        column: _PADDING
-        + max([*map(len, titles[column].split(" (")), *([6] if column in numbers else rows[column].map(len))])
-        for column in map(str, rows)
-    }
-    letters["link"] = min(letters["link"], _LONGEST_LINK)
-    return {column: f"{100 * letters[column] / sum(letters.values()):.1f}%" for column in list(letters)[1:]}
+def _widths(rows: pd.DataFrame, titles: dict[str, str], numbers: list[str]) -> dict[str, int]:
+    """The room that each column needs, but for the link's, which takes what is left."""
+    widths = {}
+    for column in map(str, rows.columns[1:]):
+        cells = () if column in numbers else rows[column].unique()
+        letters = max(
+            [1.15 * len(titles[column].partition(" (")[0]), *map(len, [*titles[column].split(" (")[1:], *cells])]
+        )
+        widths[column] = max(round(_PADDING + _LETTER * letters), _NUMBER_WIDTH)
+    return widths
+
+
+def _fitted(source: str, target: str, room: int) -> str:
+    """Both ends of a link stay in sight."""
+    ends = ((source, target), (target, source))
+    return " → ".join(shortened(end, max(room // 2, room - len(other))) for end, other in ends)
 
 
 def _terms(rows: pd.DataFrame) -> str:
@@ -70,7 +78,9 @@ class LinkTable(Viewer):
         rows = readable_links(findings, links)
         titles = column_titles(findings)
         numbers = list(rows.select_dtypes("number"))
-        widths = _widths(rows, titles, numbers)
+        widths, names = _widths(rows, titles, numbers), labels(findings.comparison)
+        room = max(int((_TABLE_WIDTH - sum(widths.values()) - _PADDING) / _LETTER) - 5, _LEAST_LINK)
+        rows["link"] = [_fitted(names[source], names[target], room) for source, target in self._links]
         terms = _terms(rows)
         self._note.show(quiet(f"{_HOW} Terms: {terms}." if terms else _HOW))
         rows[numbers] = rows[numbers].astype(object).where(rows[numbers].notna(), None)
@@ -95,9 +105,8 @@ class LinkTable(Viewer):
         if event.row < len(self._links):
             self._state.select(self._links[event.row])
 
-    def _step(self, rows: int) -> None:
-        """Rows count in the order in which the user has sorted them."""
-        if links := [self._links[row] for row in self._table.current_view.index]:
+    def _step(self, rows: int, order: list[int]) -> None:
+        if links := [self._links[row] for row in order if 0 <= row < len(self._links)]:
             place = links.index(self._state.link) if self._state.link in links else -1
             self._state.select(links[min(max(place + rows, 0), len(links) - 1)])
 

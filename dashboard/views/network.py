@@ -13,18 +13,18 @@ from panel.viewable import Viewer
 from dashboard.state import State
 from dashboard.views.canvas import Canvas
 from dashboard.views.legend import network_legend
-from dashboard.views.parts import Drawn, Text, card, control, follow
+from dashboard.views.parts import Drawn, Text, card, control, follow, quiet
 from infocore.figures.display import labels, quantities
 from infocore.figures.network.marks import Mark, Scale
-from infocore.figures.network.matrix import Matrix
 from infocore.figures.network.nodes import Node
 from infocore.figures.network.scene import Panel, Scene, scene
 from infocore.report.markup import tag
 from infocore.report.summary import LIMIT, axis_name, nats, shown_sentence
 
 _REACH = 12  # pixels from a click to the link that it selects
-_LEGIBLE = 0.78  # the zoom for which a tall diagram gets more room
-_HEIGHT_STEP = 90
+_LEGIBLE = 0.82  # the zoom for which a tall diagram gets more room
+_SMALL = 0.66  # the zoom below which a wide diagram can be enlarged and scrolled
+_HEIGHT_STEP = 80
 _HOW = "Click an arrow for its evidence, or a node for its neighbourhood. Drag a node to move it."
 _ALL = "side by side"
 _TOGGLE: dict[str, Any] = {
@@ -41,6 +41,10 @@ class NetworkView(Viewer):
         self._canvas = Canvas()
         self._pane = pn.pane.Bokeh(self._canvas.plot, sizing_mode="stretch_both", margin=0)
         self._title, self._legend = Text(align="center", css_classes=["network-title"]), Text(min_height=36)
+        scrolling = {"overflow": "auto hidden", "min-width": "0"}
+        self._frame = pn.Column(self._pane, sizing_mode="stretch_both", styles=scrolling)
+        self._enlarge = mui.Switch(label="Enlarge", size="small", margin=0, align="end", visible=False)
+        self._enlarge.param.watch(lambda _: self._draw(), "value")
         self._pixels = np.array([690.0, 380.0])
         self._scene: Scene | None = None
         self._display: object = None
@@ -91,7 +95,7 @@ class NetworkView(Viewer):
             ),
         )
         top = pn.Row(self._title.pane, *controls, sizing_mode="stretch_width")
-        return card(top, self._pane, self._legend.pane)
+        return card(top, self._frame, pn.Row(self._legend.pane, self._enlarge, sizing_mode="stretch_width"))
 
     def _update(self) -> None:
         findings, display = self._state.findings, replace(self._state.display, series=None, span=None)
@@ -102,7 +106,7 @@ class NetworkView(Viewer):
         self._scene = scene(comparison, display, findings.ringed, findings.study.run_labels)
         around = f" at {labels(comparison)[display.focus]}" if display.focus else ""
         count = shown_sentence(comparison, len(self._state.shown_links()))
-        self._title.show(tag("h2", count, tag("span", around), title=f"{count}{around}. {LIMIT} {_HOW}"))
+        self._title.show(tag("h2", count, tag("span", around), title=f"{count}{around}. {_HOW}", class_="line"))
         self._draw()
 
     def _resized(self, attr: str, old: object, new: int) -> None:
@@ -122,10 +126,12 @@ class NetworkView(Viewer):
         width, height = shown.extent[1]
         # A dropped node stays under the pointer, unless the diagram no longer fits.
         if not (self._grabbed and self._canvas.holds(shown.extent)):
+            self._pane.min_width = int(width * _LEGIBLE) if self._enlarge.value else 0
             # A new height lays out the whole page again, so it changes in steps.
             needed = height * min(self._pixels[0] / width, _LEGIBLE)
-            self._pane.min_height = max(_HEIGHT_STEP * round(needed / _HEIGHT_STEP), 3 * _HEIGHT_STEP)
+            self._frame.min_height = max(_HEIGHT_STEP * round(needed / _HEIGHT_STEP), 4 * _HEIGHT_STEP)
             self._canvas.fit(shown.extent, self._pixels)
+            self._enlarge.visible = bool(self._enlarge.value or self._pixels[0] / width < _SMALL)
         names, runs = labels(self._state.findings.comparison), self._state.findings.study.run_labels
 
         def link_tip(mark: Mark, scale: Scale) -> str:
@@ -136,7 +142,7 @@ class NetworkView(Viewer):
         self._canvas.draw(shown, theme, self._node_tips(), link_tip)
         self._highlight()
         if shown.marks:
-            self._legend.show(network_legend(shown, theme, round(self._canvas.zoom, 1)))
+            self._legend.show(network_legend(shown, theme, round(self._canvas.zoom, 1)), quiet(LIMIT, "limit"))
         else:
             hint = "Click the background to show all." if self._state.display.focus else "Turn off “Significant only”."
             self._legend.show(tag("p", f"No link passes the filters. {hint}", class_="quiet"))
@@ -152,16 +158,8 @@ class NetworkView(Viewer):
         return tips
 
     def _highlight(self) -> None:
-        link, paths = self._state.link, []
-        for panel in self._scene.panels if self._scene else ():
-            if isinstance(geometry := panel.geometry, Matrix):
-                frames = (cell.outline() + panel.shift for cell in geometry.cells if cell.mark.link == link)
-                paths += [(np.vstack([frame, frame[:1]]), 0.0) for frame in frames]
-            else:
-                paths += [
-                    (each.path + panel.shift, each.mark.width) for each in geometry.arrows if each.mark.link == link
-                ]
-        self._canvas.highlight(paths)
+        if self._scene:
+            self._canvas.highlight(self._scene, self._state.link)
 
     def _tapped(self, event: Any) -> None:
         state, shown, point = self._state, self._scene, np.array([event.x, event.y])

@@ -12,7 +12,7 @@ from dashboard.resources import ASSETS
 from dashboard.state import State
 from infocore.report.markup import Html, tag
 from infocore.report.summary import nats
-from infocore.report.terms import explained, term
+from infocore.report.terms import explained, heading_term, term
 
 FONT = "Roboto, Helvetica, Arial, sans-serif"
 CHOICE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (8, 0), "size": "small"}
@@ -45,7 +45,7 @@ class Drawn:
 
 def heading(subject: str, kind: str = "") -> Html:
     """What a card is about and, more lightly, what it shows of that."""
-    return tag("h2", subject, tag("span", " ", term(kind)), title=f"{subject} {kind}".strip())
+    return tag("h2", subject, tag("span", " ", term(kind)))
 
 
 def quiet(sentence: str, kind: str = "") -> Html:
@@ -66,7 +66,7 @@ def plain_table(rows: pd.DataFrame) -> Html:
 
 def column_title(title: str) -> Html:
     name, _, units = title.partition(" (")
-    return tag("span", term(name), tag("small", term(units.removesuffix(")"))))
+    return tag("span", heading_term(name), tag("small", heading_term(units.removesuffix(")"))))
 
 
 def problem(message: str) -> str:

@@ -73,8 +73,9 @@ def dots_by_part(
 def shared_figure(
     shared: xr.Dataset, labels: Mapping[str, str], run_labels: Mapping[str, str], width: str = "single"
 ) -> Figure:
-    unique = [f"Unique to {labels[shared.attrs[end]]}" for end in ("first", "second")]
-    names = [fitted(name, 24 if width == "single" else 40) for name in ("Redundant", *unique, "Synergistic", "Total")]
+    letters = 24 if width == "single" else 40
+    unique = [f"Unique to {shortened(labels[shared.attrs[end]], letters)}" for end in ("first", "second")]
+    names = [fitted(name, letters) for name in ("Redundant", *unique, "Synergistic", "Total")]
     return dots_by_part(shared, names, run_labels, f"Transfer to {labels[shared.attrs['target']]}", width)
 
 

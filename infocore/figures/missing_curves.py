@@ -114,4 +114,4 @@ def places(axes: Axes, along: xr.DataArray) -> Any:
 
 def point_labels(along: xr.DataArray) -> list[str]:
     texts = next((along[name].values for name in ("duration", "label") if name in along.coords), along.values)
-    return [f"{text:,}" if along.name == "size" else shortened(SEASONS.get(text, str(text)), 20) for text in texts]
+    return [f"{text:,}" if along.name == "size" else shortened(SEASONS.get(text, str(text)), 22) for text in texts]

@@ -38,11 +38,11 @@ DARK = Theme(
     ink="#E6EAEF",
     muted="#9AA5B1",
     grid="#323B46",
-    quiet="#5B6673",
+    quiet="#66727F",
     accent="#6CC3EA",
     nodes={"forcing": "#1F3A4D", "store": "#453C25", "flux": "#2B333D"},
-    reds=("#80403C", "#BC4A3F", "#F0614A", "#FFA488"),
-    blues=("#36597A", "#3C7FB5", "#62AEE3", "#B5DFFA"),
+    reds=("#9A4A43", "#C85144", "#F0614A", "#FFA488"),
+    blues=("#3F6A93", "#458BC2", "#62AEE3", "#B5DFFA"),
 )
 
 

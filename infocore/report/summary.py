@@ -216,8 +216,8 @@ def column_titles(findings: Findings) -> dict[str, str]:
         "lag": "Lag",
         "samples": "Samples (all and effective)",
         "finding": "Finding",
-        "stated": "Against observed (before → after)" if findings.paired else "Against observed",
-        "verdict": "Verdict (closer to observed?)",
+        "stated": "Model (against observed)",
+        "verdict": "Verdict",
     }
 
 

@@ -15,14 +15,15 @@ MEANINGS = {
     "A change starts where a rule changed; elsewhere it is only passed on.",
     "links?": "An ordered pair of variables: information flows from the source to the target.",
     "lag": "The time from the source to the target. At 0, the source acts within the same step.",
-    "interval": "The range in which the true value lies, with this confidence. It allows for the series' memory.",
-    "effective": "The number of independent samples that the steps are worth, given their memory.",
+    "(?:95% )?interval": "Where the true value lies, with this confidence. It allows for the series' memory.",
+    "(?:all and )?effective": "The number of independent samples that the steps are worth, given their memory.",
     "(?:no )?sure change": "A change is sure if it stands out from its error, allowing for the many links tested.",
     "(?:not )?significant|significance": "Significant links carry more than chance, allowing for the many tested.",
     "chance": "What an unrelated source with the same memory and seasons would seem to carry.",
     "unresolved|cannot resolve": "The data cannot settle it either way.",
     "overstate[sd]": f"The model carries more along the link {_AGAINST_OBSERVED}",
     "understate[sd]": f"The model carries less along the link {_AGAINST_OBSERVED}",
+    "verdict|closer|further|overshot": "Whether a link came closer to its observed value, moved away, or went past it.",
     "(?:not )?robust": "A robust change keeps its sign under other bins, estimators, lags and block lengths.",
     "equally good runs|within spread": "Other parameters fit the unchanged model as well. A change no larger than "
     "the spread of their runs may owe nothing to the model's structure.",
@@ -38,7 +39,8 @@ MEANINGS = {
     "in sample": "The benchmark, scored on the steps that it was trained on.",
     "out of sample": "The benchmark, scored on steps that it has not seen.",
 }
-_ONLY_ALONE = {"store", "flux", "score"}  # in a sentence, these are more likely part of a variable's name
+# In a sentence these are more likely plain words, or part of a variable's name.
+_ONLY_ALONE = {"store", "flux", "score", "verdict|closer|further|overshot"}
 _KEYS = list(MEANINGS)
 _ALONE = re.compile("|".join(f"({key})" for key in _KEYS), re.IGNORECASE)
 _WITHIN = re.compile("|".join(rf"\b({'(?!)' if key in _ONLY_ALONE else key})\b" for key in _KEYS), re.IGNORECASE)
@@ -53,6 +55,11 @@ def meaning(word: str) -> str:
 def term(words: str) -> Html:
     """A label that is a term or that holds some, with their explanations."""
     return _marked(words, line) if (line := meaning(words)) else explained(words)
+
+
+def heading_term(words: str) -> Html:
+    """A term at the head of a column, which the Tab key passes over on its way to the rows."""
+    return tag("dfn", words, title=line) if (line := meaning(words)) else tag("span", words)
 
 
 def explained(sentence: str, told: set[str] | None = None) -> Html:

@@ -26,7 +26,9 @@ def test_the_samples_show_where_a_change_starts_when_a_link_acts_and_how_sure_th
         expect(page.locator(".steady")).to_contain_text("between seasons")
         user.choose("Split by", "Moving window")
         expect(page.locator(".steady")).to_contain_text("between windows")
-        expect(page.get_by_alt_text("Local transfer entropy")).to_be_visible()
+        expect(page.get_by_role("img", name="in each part of the record")).to_contain_text("Window")
+        expect(page.locator(".local-span")).to_contain_text("steps")
+        user.until(lambda: len(user.column("local 2 after", "y")) > 50)
 
         page.get_by_role("tab", name="Evidence").click()
         expect(page.locator(".choices")).to_contain_text("over the choices")

@@ -57,15 +57,21 @@ def test_a_user_identifies_a_model_on_their_file_and_runs_an_experiment(tmp_path
         user.press("Identify")
         expect(page.locator(".finding")).to_contain_text(f"Calibrated on {PERIOD}")
         expect(page.get_by_role("combobox").first).to_contain_text("HyMod on creek.csv")
-        expect(page.locator("img.picture")).to_have_count(4)
+        expect(page.locator(".picture")).to_have_count(4)
         expect(alert).to_have_count(0)
         zipfile.ZipFile(io.BytesIO(user.download("Download the study"))).extractall(tmp_path / "study")
+        user.choose("Figure", "rules")
+        user.choose("Width", "One column")
+        figure = user.download("Export the figure")
+        assert b"Corrected rule" in figure
+        assert b'width="252.28' in figure
 
         page.get_by_role("tab", name="Paper").click()
         user.choose("Experiment", "Figure C.3")
         user.press("Run")
         expect(page.locator(".verdict")).to_contain_text("Identification changes it by")
-        expect(page.get_by_alt_text("Figure C.3")).to_be_visible()
+        expect(page.get_by_role("img", name="Figure C.3")).to_be_visible()
+        assert b"Mean squared error" in user.download("Export the figure")
         assert user.faults == []
 
     study = ic.open_study(tmp_path / "study")

@@ -14,7 +14,8 @@ from infocore.figures.export import figure_bytes
 from infocore.figures.network.diagram import diagram
 from infocore.figures.network.figure import network_figure
 from infocore.figures.network.matrix import matrix
-from infocore.figures.network.routes import resampled
+from infocore.figures.network.routes import resampled, router_for, simplified
+from infocore.figures.network.scene import scene
 from tests.figures.comparisons import comparison_of
 from tests.report.runs import AWKWARD
 
@@ -93,6 +94,53 @@ def test_significance_is_that_of_the_run_on_show():
     comparison = comparison_of(LONG[:6])
     shown = shown_links(comparison, Display(quantity="after", significant_only=True))
     assert 0 < len(shown) == int((comparison["after_q"] <= 0.05).sum()) < 30
+
+
+def test_kept_routes_are_those_that_a_fresh_start_gives():
+    comparison = comparison_of(LONG[:8])
+    displays = [Display(top=20), Display(top=30), Display(top=9), Display(top=30, quantity="after"), Display(top=25)]
+    for display, kept in [(display, diagram(comparison, display)) for display in displays]:
+        router_for.cache_clear()
+        for one, other in zip(kept.arrows, diagram(comparison, display).arrows, strict=True):
+            np.testing.assert_array_equal(one.path, other.path)
+            np.testing.assert_array_equal(one.badge, other.badge)
+
+
+def test_a_simplified_arrow_stays_within_a_pixel_of_its_path():
+    paths = [arrow.shaft for arrow in diagram(comparison_of(LONG[:12]), Display(top=60)).arrows]
+    for path in paths:
+        line = resampled(simplified(path, 0.06), 2000)
+        assert np.linalg.norm(path[:, None] - line, axis=-1).min(1).max() < 1.5
+    assert sum(len(simplified(path, 0.06)) for path in paths) < sum(map(len, paths)) / 2
+
+
+@pytest.mark.parametrize("layout", ["layered", "circular", "matrix"])
+def test_panels_side_by_side_share_links_places_and_one_scale_and_keep_apart(layout):
+    comparison = comparison_of(LONG[:6])
+    comparison["after"] = comparison["before"] / 2
+    shown = scene(comparison, Display(side_by_side=True, layout=layout, top=12), run_labels={"after": "version 2"})
+    assert [panel.title for panel in shown.panels] == ["(a) Change", "(b) Before", "(c) Version 2"]
+    change, before, after = (panel.geometry for panel in shown.panels)
+    assert [m.link for m in change.marks] == [m.link for m in before.marks] == [m.link for m in after.marks]
+    levels = [(one.level, other.level) for one, other in zip(before.marks, after.marks, strict=True)]
+    ratios = [one / other for one, other in levels if one and other]
+    assert ratios == pytest.approx([2] * max(len(ratios), 1))
+    for one, other in combinations(shown.panels, 2):
+        assert (np.abs(one.shift - other.shift) >= np.maximum(one.geometry.extent[1], other.geometry.extent[1])).any()
+    if layout != "matrix":
+        node = shown.nodes[2]
+        assert {shown.node_at(panel.shift + np.array([node.x, node.y]))[0].name for panel in shown.panels} == {
+            node.name
+        }
+
+
+def test_a_change_in_a_link_that_carries_nothing_does_not_lead():
+    comparison = comparison_of(LONG[:6])
+    largest = tuple(link_table(comparison).loc[0, ["source", "target"]])
+    comparison["significant"].loc[largest] = False
+    links = link_table(comparison)
+    assert tuple(links[links["changed"]].iloc[-1][["source", "target"]]) == largest
+    assert largest not in [mark.link for mark in diagram(comparison, Display(significant_only=True)).marks]
 
 
 def test_a_click_finds_the_link_in_both_geometries():

@@ -10,11 +10,10 @@ import xarray as xr
 from infocore.figures.display import Display, Link, labels, link_table, strength
 from infocore.figures.network.layout import UPRIGHT, moved, placed
 from infocore.figures.network.marks import Mark, Scale, link_marks
-from infocore.figures.network.nodes import Node, Points, boxes, sized_node
+from infocore.figures.network.nodes import MOST_IDLE, Node, Points, boxes, sized_node
 from infocore.figures.network.routes import resampled, router_for, with_head
 
 BADGE = 6.5  # the radius of the disc that holds a sign
-_MOST_IDLE = 16  # in a larger network, a variable with no shown link is left out
 _MOST_IDLE_RINGS = 5
 _MOST_GUIDES = 40
 _BORDER = 9.0
@@ -101,7 +100,7 @@ def joined(nodes: list[Node], routed: list[Mark], marks: list[Mark], scale: Scal
 def _laid_out(comparison: xr.Dataset, layout: str, linked: set[str]) -> list[Node]:
     """The layout follows the comparison and not the filters, so that nodes stay where they are."""
     roles = dict(zip(labels(comparison), map(str, comparison["role"].values), strict=True))
-    names = set(roles) if len(roles) <= _MOST_IDLE else linked
+    names = set(roles) if len(roles) <= MOST_IDLE else linked
     if not names:
         return []
     links = link_table(comparison)

@@ -23,7 +23,7 @@ from infocore.figures.style import FONT_SIZE, inches, styled
 
 _KEY = 0.55  # points per unit in the legend
 _BAR, _ROW = 92.0, 12.0  # the colour bar's width and a legend row's height, in points
-_TALLEST = 600.0  # with its legend, a figure fits a journal's page
+_TALLEST = 700.0  # a journal's page, in points
 
 
 class _Sheet:
@@ -88,10 +88,10 @@ def _page(shown: Scene, points: float) -> _Sheet:
     """A figure that is `points` wide with its legend in place, and the sheet above it."""
     entries, scales = legend_entries(shown), shown.scales
     corner, size = shown.extent
-    unit = min(points / size[0], _TALLEST / size[1], (FONT_SIZE + 0.5) / FONT)
     room = (points - _BAR - 34) / _KEY
     places = _flowed(entries, room)
     key_height = max(_ROW * (places[-1][1] + 1 if places else 0), 32.0 * len(scales))
+    unit = min(points / size[0], (_TALLEST - key_height - 10) / size[1], (FONT_SIZE + 0.5) / FONT)
     figure = Figure(figsize=(points / 72, (size[1] * unit + key_height + 10) / 72))
     key_size = np.array([points, key_height]) / _KEY
     key = _Sheet(figure, np.zeros(2), key_size, _KEY, bottom=3)

@@ -28,7 +28,8 @@ def placed(nodes: tuple[Node, ...], links: tuple[Link, ...], layout: str, struct
     else:
         index = {node.name: place for place, node in enumerate(nodes)}
         ends = np.array(sorted((index[source], index[target]) for source, target in links), int).reshape(-1, 2)
-        rows = _outlet_centred(layers, _rows(layers, ends), ends)
+        room = min(_across(nodes), 5) if layout == UPRIGHT else 5
+        rows = _outlet_centred(layers, _rows(layers, ends, room), ends)
         centres = (_column if layout == UPRIGHT else _grid)(nodes, layers, rows)
     return tuple(replace(node, x=float(x), y=float(y)) for node, (x, y) in zip(nodes, centres, strict=True))
 
@@ -72,10 +73,10 @@ def _layers(nodes: tuple[Node, ...], links: tuple[Link, ...], structural: bool) 
     return layers
 
 
-def _rows(layers: NDArray[np.int_], ends: NDArray[np.int_]) -> NDArray[np.int_]:
+def _rows(layers: NDArray[np.int_], ends: NDArray[np.int_], room: int) -> NDArray[np.int_]:
     """A row for each node, found by moving one node at a time to wherever the drawing is least tangled."""
     heights = np.bincount(layers)
-    count = max(heights.max(), 5 if len(layers) <= 14 else 0)
+    count = max(heights.max(), room if len(layers) <= 14 else 0)
     starts = 24 if len(layers) <= 14 else 2
     random = np.random.default_rng(0)
     rows = np.zeros((starts, len(layers)), int)
@@ -123,10 +124,14 @@ def _grid(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: Points) -> Po
     return np.c_[(np.cumsum(widths + gap) - widths / 2)[layers], rows * pitch]
 
 
+def _across(nodes: tuple[Node, ...]) -> int:
+    """How many of these nodes fit side by side in one column of a journal."""
+    return max(int(_COLUMN_WIDTH / (max(node.width for node in nodes) + CLEARANCE)), 2)
+
+
 def _column(nodes: tuple[Node, ...], layers: NDArray[np.int_], rows: Points) -> Points:
     width, height = 2 * boxes(list(nodes))[1].max(0)
-    across = max(int(_COLUMN_WIDTH / (width + CLEARANCE)), 2)
-    if rows.max() >= across:
+    if rows.max() >= (across := _across(nodes)):
         # Layers too wide for a column run on over several lines.
         layers, places = np.divmod(np.lexsort((rows, layers)).argsort(), across)
         rows = places.astype(float)

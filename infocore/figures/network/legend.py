@@ -33,7 +33,9 @@ def legend_entries(scene: Scene) -> list[Entry]:
         in_runs = [
             mark for panel in scene.panels if panel.geometry.scale.quantity != "change" for mark in panel.geometry.marks
         ]
-        quiet = ", or ".join(filter(None, ("no sure change" * unchanged, _doubt(in_runs))))
+        quiet = _doubt(in_runs)
+        if unchanged:
+            quiet = "no sure change or link" if quiet else "no sure change"
         return entries + [Entry("cell", quiet)] * bool(quiet)
     if unchanged:
         entries.append(Entry("grey", "no sure change"))

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
-from infocore.figures.display import Display, Link, labels, shortened
+from infocore.figures.display import Display, Link, labels, link_table, shortened, shown_links
 from infocore.figures.network.marks import Mark, Scale, link_marks
-from infocore.figures.network.nodes import FONT, Points, text_width
+from infocore.figures.network.nodes import FONT, MOST_IDLE, Points, text_width
 from infocore.figures.palette import Theme
 
-CELL = 22.0
+CELL = 18.5
 _LONGEST = 30
 _SLANT = 45.0
 _SQUARE = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
@@ -62,9 +62,8 @@ def matrix(comparison: xr.Dataset, display: Display, quantity: str | None = None
     """The shown links, coloured by `quantity` or else by the display's."""
     marks, scale = link_marks(comparison, display, quantity or display.quantity)
     texts = {name: shortened(label, _LONGEST) for name, label in labels(comparison).items()}
-    analysed = comparison["analysed"]
-    rows = _places(texts, analysed.any("target").values)
-    columns = _places(texts, analysed.any("source").values)
+    links = shown_links(comparison, display) if len(texts) > MOST_IDLE else link_table(comparison)
+    rows, columns = (_places(texts, set(links[end])) for end in ("source", "target"))
     right, bottom = len(columns) * CELL, len(rows) * CELL
     longest = max(map(text_width, texts.values())) + FONT
     rise = longest * np.sin(np.radians(_SLANT)) + FONT
@@ -86,6 +85,6 @@ def matrix(comparison: xr.Dataset, display: Display, quantity: str | None = None
     )
 
 
-def _places(texts: dict[str, str], used: np.ndarray) -> dict[str, float]:
-    names = [name for name, is_used in zip(texts, used, strict=True) if is_used]
+def _places(texts: dict[str, str], used: set[str]) -> dict[str, float]:
+    names = [name for name in texts if name in used]
     return {name: (place + 0.5) * CELL for place, name in enumerate(names)}

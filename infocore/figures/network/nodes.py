@@ -21,6 +21,7 @@ ROLES = ("forcing", "store", "flux", UNDECLARED)
 FONT = 12.0
 LINE_HEIGHT = 1.2
 RING = 4.5  # from a node's edge to the ring around it
+MOST_IDLE = 16  # in a larger network, a variable with no shown link is left out
 _LINE, _LONGEST_WORD, _MOST_LINES = 11, 24, 3
 
 
