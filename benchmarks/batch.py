@@ -90,16 +90,13 @@ def main() -> None:
             for name, count in (("first", 2), ("few", given.few), ("many", given.sites))
         )
         cost(first, folder / "warm", 1)  # compiles the kernels
-        costs = {
-            (f"{given.few:,}", 2): cost(few, folder / "a", 2),
-            (f"{given.sites:,} ", 2): (two := cost(many, folder / "b", 2)),
-            (f"{given.sites:,} ", 1): (one := cost(many, folder / "c", 1)),
-            (f"{given.sites:,}, all done before", 2): cost(many, folder / "b", 2),
-        }
-    rows = [
-        (sites.strip(), workers, f"{own.seconds:,.1f}", f"{own.megabytes:,.0f}")
-        for (sites, workers), own in costs.items()
-    ]
+        runs = [
+            (f"{given.few:,}", 2, cost(few, folder / "a", 2)),
+            (f"{given.sites:,}", 2, two := cost(many, folder / "b", 2)),
+            (f"{given.sites:,}", 1, one := cost(many, folder / "c", 1)),
+            (f"{given.sites:,}, all done before", 2, cost(many, folder / "b", 2)),
+        ]
+    rows = [(sites, workers, f"{own.seconds:,.1f}", f"{own.megabytes:,.0f}") for sites, workers, own in runs]
     table = markdown((f"Sites of {given.years} years", "Workers", "Seconds", "Peak memory (MB)"), rows)
     text = f"{table}\n\nTwo workers are {one.seconds / two.seconds:.2f} times as fast as one. Measured on {hardware()}."
     print(text)

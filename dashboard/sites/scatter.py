@@ -59,7 +59,8 @@ class ScatterView(Viewer):
         )
         dots.glyph.line_width = 0.6
         dots.nonselection_glyph = None
-        tip = "<b>@site</b>" + "".join(f"<br>@{name}" for name in tips)
+        lines = (Html(f"<br>@{name}") for name in tips)  # Bokeh escapes what it puts in their places
+        tip = str(tag("div", tag("b", "@site"), *lines, style="font-size: 12px"))
         tap = TapTool(renderers=[dots], callback=CustomJS(args={"source": source}, code=_OPEN), visible=False)
         plot.add_tools(WheelZoomTool(), HoverTool(renderers=[dots], tooltips=tip, visible=False), tap)
         for axis, name, kinds in ((plot.xaxis[0], scatter.x, x_words), (plot.yaxis[0], scatter.y, y_words)):

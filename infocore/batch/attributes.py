@@ -37,7 +37,7 @@ def file_attributes(source: Source, axis: str) -> pd.DataFrame:
 
 def constants(sources: Iterable[Source]) -> dict[str, float | str]:
     """The variables with a single value in one site's own NetCDF files, such as a tower's latitude."""
-    found = {}
+    found: dict[str, float | str] = {}
     for source in (source for source in sources if not source.options.select):
         with opened(source) as data:
             table = _table({name: each for name, each in data.variables.items() if each.size == 1})

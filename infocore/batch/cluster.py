@@ -5,8 +5,9 @@ import logging
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from itertools import islice
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
 from infocore.batch.task import Outcome, Task, perform
@@ -99,9 +100,8 @@ def outcomes(client: "Client", tasks: Iterable[Task], say: Callable[[str], None]
 def _finished(
     client: "Client", tasks: Iterator[Task], say: Callable[[str], None]
 ) -> Iterator[tuple[Task, Outcome | None]]:
-    from distributed import wait
-
     running: dict[Future, Task] = {}
+    ended: SimpleQueue[Future] = SimpleQueue()
     had_workers = True
     while True:
         checkpoint()
@@ -110,13 +110,16 @@ def _finished(
             say("The scheduler has no workers. Waiting for one.")
         had_workers = threads > 0
         for task in islice(tasks, max(_QUEUED * max(threads, 1) - len(running), 0)):
-            running[client.submit(perform, task, key=f"site-{uuid.uuid4().hex}")] = task
+            future = client.submit(perform, task, key=f"site-{uuid.uuid4().hex}")
+            running[future] = task
+            future.add_done_callback(ended.put)
         if not running:
             return
-        with suppress(Exception):  # a timeout, or a failure that the future itself tells of
-            wait(list(running), timeout=1, return_when="FIRST_COMPLETED")
-        for future in [future for future in running if future.done()]:
-            yield running.pop(future), _result(future)
+        try:
+            future = ended.get(timeout=1)
+        except Empty:
+            continue
+        yield running.pop(future), _result(future)
 
 
 def _threads(client: "Client") -> int:

@@ -1,5 +1,6 @@
 """Finding the dimension along which a run's file holds its sites."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,6 +15,8 @@ from infocore.io.recipe import Recipe
 from infocore.io.runs import read_source
 from infocore.runs.options import Source
 from infocore.runs.sites import SiteNeeded, site_labels
+
+_MEMBERS = re.compile(r"member|^ens|reali[sz]ation|scenario", re.IGNORECASE)
 
 
 class Axis(NamedTuple):
@@ -33,6 +36,15 @@ def site_axes(recipe: Recipe, over: str | None) -> dict[str, Axis]:
     if over and over not in (axis.name for axis in axes.values()):
         hint = f"The sites lie along {listing({axis.name for axis in axes.values()})}." if axes else "Check the name."
         raise InputError(f"There is no dimension or label {over!r} in {listing(files.values())}. {hint}")
+    for run in (run for run in files if run not in axes and axes):
+        read_source(recipe.runs[run])  # which names a fault that hid its sites
+        first, axis = next(iter(axes.items()))
+        # The members of an ensemble share one gauge, but basins do not.
+        if not over and not _MEMBERS.search(axis.name):
+            raise InputError(
+                f"{files[run]} has one site, and {files[first]} has {len(axis.labels):,} along {axis.name}. "
+                f"Give it the same sites or, if all are to use this one, say --over {axis.name}."
+            )
     unlabelled = [run for run, axis in axes.items() if not axis.labelled]
     # Places that count from 0 would pass for the ids of another file, and pair each site with its neighbour.
     if unlabelled and any(axis.labels != axes[unlabelled[0]].labels for axis in axes.values()):

@@ -17,6 +17,7 @@ from infocore.io.atomic import replacing
 FORMAT = 1
 LIST_FILE = "batch.json"
 RECORD_FILE = "site.json"
+_RECORD_KEYS = {"stamp", "fingerprint", "constants", "summary"}
 _LOCK_FILE = ".lock"
 _UNFINISHED = ".writing-"  # also what `replacing` calls its folders
 
@@ -76,7 +77,7 @@ def claimed(out: Path, names: Iterable[str]) -> Iterator[None]:
 
 def read_record(folder: Path) -> Record | None:
     record = _read(folder / RECORD_FILE)
-    whole = record and isinstance(record.get("files"), dict) and {"stamp", "fingerprint", "summary"} <= record.keys()
+    whole = record and isinstance(record.get("files"), dict) and record.keys() >= _RECORD_KEYS
     return record if whole else None
 
 

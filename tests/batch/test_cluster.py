@@ -9,6 +9,7 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import dask
 import psutil
@@ -122,6 +123,7 @@ def test_a_site_that_kills_its_workers_takes_no_other_with_it(monkeypatch):
     def perform(task):
         """As dask does, it also blames a site that waited behind the deadly one."""
         tries.append(task.folder)
+        time.sleep(0.1)
         if task.folder == "deadly" or (task.folder == "behind" and tries.count("behind") == 1):
             raise KilledWorker(task.folder, SimpleNamespace(address="here"), 3)
         return Outcome(fingerprint="done")
@@ -142,9 +144,11 @@ def test_a_site_that_kills_its_workers_takes_no_other_with_it(monkeypatch):
         ) as own,
         Client(own, set_as_default=False) as client,
     ):
+        monkeypatch.setattr(client, "nthreads", asked := Mock(wraps=client.nthreads))
         problems = {task.folder: outcome.problem for task, outcome in cluster.outcomes(client, tasks, print)}
         assert problems.pop("deadly").startswith("Its worker died")
         assert problems == {"behind": "", "other": ""}
+        assert asked.call_count < 30  # a batch that spins while it waits takes a core from its workers
         monkeypatch.undo()
         other_version = Task(folder="a", recipe=None, report=False, known="", version="0")
         with pytest.raises(InputError, match="Install the same infocore"):

@@ -69,6 +69,13 @@ def test_sites_are_paired_by_their_labels_whatever_their_order_spelling_or_dimen
     assert found.notes == ["1 of the sites in observed.nc are not in the model's runs."]
 
 
+def test_the_members_of_an_ensemble_share_one_gauge(tmp_path, runs):
+    members = {"before": runs["before"].rename(station="member"), "observed": runs["observed"].isel(station=0)}
+    found = plan(tmp_path, members)
+    assert [site.recipe.runs["observed"].options.select for site in found.sites] == [{}] * 3
+    assert found.notes == ["observed.nc has no site dimension, so every site uses it."]
+
+
 def test_a_variable_can_label_the_sites(tmp_path, runs):
     runs = {
         name: run.assign_coords(station=[7, 8, 9]).assign(code=("station", list("abc"))) for name, run in runs.items()
@@ -85,6 +92,7 @@ def test_a_variable_can_label_the_sites(tmp_path, runs):
         (lambda run: run.drop_vars("station"), None, "observed.nc does not name its sites"),
         (lambda run: run.assign_coords(station=list("xyz")), None, "observed.nc shares no site with before.nc"),
         (lambda run: run.expand_dims(member=[1, 2]), "station", "both station and member"),
+        (lambda run: run.isel(station=[1]), None, "observed.nc has one site, and before.nc has 3"),
         (lambda run: run, "basin", "no dimension or label 'basin'.*along station"),
         (lambda run: run.assign(code=("station", list("aab"))), "code", "code a more than once"),
     ],

@@ -144,7 +144,7 @@ def test_a_mistake_loses_no_result_and_no_stale_result_is_counted(tmp_path):
 
 def test_an_interrupted_write_leaves_the_earlier_result_whole(tmp_path, monkeypatch):
     site = tmp_path / "site"
-    record = {"stamp": "", "fingerprint": "old", "summary": {}}
+    record = {"stamp": "", "fingerprint": "old", "constants": {}, "summary": {}}
     folder.store(site, record, {"links.csv": b"old", "missing.csv": b"old"})
     syncs = iter([None, None])
     with monkeypatch.context() as patch, pytest.raises(StopIteration):
