@@ -27,6 +27,9 @@ class RowKeys(JSComponent):
             const order = view.child_views[0].tabulator.getData("active").map(row => row._index)
             model.send_msg({rows: STEPS[event.key], order})
         }, true)
+        box.addEventListener("click", () => setTimeout(() => {
+            view.child_views[0].tabulator.rowManager.element.focus({preventScroll: true})
+        }), true)
         return box
     }
     """

@@ -16,8 +16,8 @@ from infocore.figures.display import Link, labels, link_table, ranked, shortened
 from infocore.report.summary import column_titles, counted, readable_links
 from infocore.report.terms import meaning
 
-_PADDING, _LETTER, _NUMBER_WIDTH, _TABLE_WIDTH = 22, 5.9, 68, 1120  # in pixels, on a laptop
-_LEAST_LINK = 30  # letters
+_PADDING, _LETTER, _NUMBER_WIDTH, _TABLE_WIDTH = 19, 6.0, 62, 1120  # in pixels, on a laptop
+_LEAST_LINK = 40  # letters
 _HOW = "Click a row, or press Tab to reach the table and then ↑ and ↓, to select a link."
 _WORDED = ("finding", "stated", "verdict")
 _NUMBER = {"type": "money", "precision": 3, "thousand": False, "negativeSign": "−"}
@@ -29,10 +29,15 @@ def _widths(rows: pd.DataFrame, titles: dict[str, str], numbers: list[str]) -> d
     for column in map(str, rows.columns[1:]):
         cells = () if column in numbers else rows[column].unique()
         letters = max(
-            [1.15 * len(titles[column].partition(" (")[0]), *map(len, [*titles[column].split(" (")[1:], *cells])]
+            [3 + len(titles[column].partition(" (")[0]), *map(len, [*titles[column].split(" (")[1:], *cells])]
         )
         widths[column] = max(round(_PADDING + _LETTER * letters), _NUMBER_WIDTH)
     return widths
+
+
+def _room(widths: dict[str, int]) -> int:
+    """The letters that are left for the names of a link's ends."""
+    return int((_TABLE_WIDTH - sum(widths.values()) - _PADDING) / _LETTER) - 4
 
 
 def _fitted(source: str, target: str, room: int) -> str:
@@ -79,17 +84,20 @@ class LinkTable(Viewer):
         titles = column_titles(findings)
         numbers = list(rows.select_dtypes("number"))
         widths, names = _widths(rows, titles, numbers), labels(findings.comparison)
-        room = max(int((_TABLE_WIDTH - sum(widths.values()) - _PADDING) / _LETTER) - 5, _LEAST_LINK)
+        if _room(widths) < _LEAST_LINK:
+            del rows["samples"], widths["samples"]  # the selected link's card has them
+        room = max(_room(widths), _LEAST_LINK // 2)
         rows["link"] = [_fitted(names[source], names[target], room) for source, target in self._links]
         terms = _terms(rows)
         self._note.show(quiet(f"{_HOW} Terms: {terms}." if terms else _HOW))
-        rows[numbers] = rows[numbers].astype(object).where(rows[numbers].notna(), None)
+        rows[numbers] = (rows[numbers].round(3) + 0.0).astype(object).where(rows[numbers].notna(), None)
         formatters, right = dict.fromkeys(numbers, _NUMBER), dict.fromkeys(numbers, "right")
         fill(
             self._table,
             rows,
             {column: column_title(title) for column, title in titles.items()},
             widths=widths,
+            editors=dict.fromkeys(rows),
             formatters=formatters,
             text_align=right,
             header_align=right,

@@ -58,7 +58,7 @@ class SeriesView(Viewer):
 
         def show(stack: Stack) -> None:
             self._scored = study, names[-1]
-            self._zoom.show(stack)
+            self._zoom.plot(stack)
 
         state.jobs.start("series", lambda: variable_stack(study, names, settings), show, self._fail)
 

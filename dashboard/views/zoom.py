@@ -9,7 +9,8 @@ import numpy as np
 import panel as pn
 import panel_material_ui as mui
 from bokeh.events import RangesUpdate
-from bokeh.models import BasicTicker, FixedTicker, HoverTool, PanTool, Range1d, Title, WheelZoomTool
+from bokeh.models import BasicTicker, FixedTicker, HoverTool, PanTool, Range1d, WheelZoomTool
+from bokeh.models.annotations.labels import Title
 from panel.viewable import Viewer
 
 from dashboard.state import State
@@ -107,7 +108,7 @@ class ZoomView(Viewer):
         for each in self._plots:
             each.plot.on_event(RangesUpdate, lambda event: self._zoom(event.x0, event.x1, by_hand=True))
         self._key, self._note = Text(align="center"), Text(css_classes=[f"{name}-span"])
-        actions = {label: partial(self._move, *move) for label, move in _MOVES.items()}
+        actions: dict[str, Callable[[], None]] = {label: partial(self._move, *move) for label, move in _MOVES.items()}
         actions |= {"Reset": self._reset, "Analyse this span": self._analyse}
         buttons = (_button(label, action) for label, action in actions.items())
         self._layout = pn.Column(
@@ -124,7 +125,7 @@ class ZoomView(Viewer):
     def __panel__(self) -> pn.Column:
         return self._layout
 
-    def show(self, stack: Stack | None) -> None:
+    def plot(self, stack: Stack | None) -> None:
         self._stack, self._reported = stack, None
         self._layout.styles = {"visibility": "hidden" if stack is None else "visible"}
         if stack is not None:

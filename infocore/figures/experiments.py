@@ -1,8 +1,9 @@
 """The figures of the paper's experiments."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from infocore.figures.display import Display
@@ -102,7 +103,7 @@ def estimate_figure(result: xr.Dataset, width: str = "double") -> Figure:
     return figure
 
 
-def _panels(count: int, y_title: str, width: str, aspect: float) -> tuple[Figure, list[Axes]]:
+def _panels(count: int, y_title: str, width: str, aspect: float) -> tuple[Figure, list[Any]]:
     """Panels on one scale: in a row with this `aspect` across two columns, or else one above another."""
     wide = width == "double"
     figure = new_figure(width, aspect if wide else 0.25 + 0.55 * count)

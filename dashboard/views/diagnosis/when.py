@@ -73,7 +73,7 @@ class WhenView(Viewer):
     def _show_local(self, prepared: tuple[list[Html], Stack] | None) -> None:
         words, stack = prepared or ([], None)
         self._words.show(*words)
-        self._zoom.show(stack)
+        self._zoom.plot(stack)
 
     def __panel__(self) -> pn.Row:
         return self._layout
