@@ -38,7 +38,7 @@ def ranking_figure(result: xr.Dataset, width: str = "double") -> Figure:
                 0.34,
                 yerr=reach,
                 label=name,
-                error_kw={"lw": 0.7},
+                error_kw={"lw": 0.7, "ecolor": LIGHT.ink},
                 **look,
             )
         axes.axhline(0.5, color=LIGHT.muted, linewidth=0.5, linestyle=":")

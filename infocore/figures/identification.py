@@ -87,7 +87,7 @@ def series_figure(study: Study, period: str | None = None, width: str = "double"
                 values = study.runs[run][name].values[shown]
                 axes.plot(places[shown], values, linewidth=0.5, label=stage.capitalize(), **run_line(run))
         if study.calibration and (fitted := timeaxis.in_period(study.time, study.calibration) & shown).any():
-            axes.axvspan(*places[fitted][[0, -1]], color=LIGHT.grid, linewidth=0, zorder=0, label="Calibration")
+            axes.axvspan(*places[fitted][[0, -1]], color=LIGHT.grid, linewidth=0, zorder=0, label="Calibration period")
         axes.set(title=study.variables[name].label, ylabel=study.variables[name].units or "Value")
         axes.margins(x=0)
         if (observed > 10 * np.nanmean(study.observed[name])).any() and axes.dataLim.y0 >= 0:
@@ -126,6 +126,7 @@ def ranking_figure(processes: xr.Dataset, width: str = "single") -> Figure:
     axes.set_title("" if stands_out.any() else "No process stands out from noise")
     axes.set_xlim(0, max(float(processes["removed"].max()), 0.01) * (1.2 if stands_out.all() else 1.7))
     axes.xaxis.set_major_formatter(PercentFormatter(1.0))
+    axes.locator_params("x", nbins=5)
     axes.invert_yaxis()
     return figure
 
@@ -141,7 +142,7 @@ def rules_figure(rules: xr.Dataset, width: str | None = None) -> Figure:
             axes.plot(curve["level"], curve[name], marker=".", label=f"{name.capitalize()} rule", **run_line(run))
         axes.set(
             title=fitted(_sentence(curve["process"].item()), 24),
-            xlabel=fitted(curve["label"].item(), 24),
+            xlabel=fitted(curve["label"].item(), 18 if width == "single" else 28),
             ylabel=fitted(curve["share"].item(), 22),
         )
         axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
@@ -157,7 +158,7 @@ def _panels(count: int, width: str | None) -> tuple[Figure, Sequence[Axes]]:
     columns = min(count, _COLUMNS) if width == "double" else 1 if count <= 5 else 2
     rows = -(-count // columns)
     figure = new_figure(
-        width, (2.6 if count == 1 else 0.3 + (1.95 if width == "double" else 1.6) * rows) / inches(width)
+        width, (2.6 if count == 1 else 0.3 + (1.95 if width == "double" else 1.55) * rows) / inches(width)
     )
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 

@@ -1,4 +1,4 @@
-"""A link in each part of the record."""
+"""A link in each part of the record, and step by step."""
 
 import re
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from infocore.figures.diagnosis import dots_by_part
 from infocore.figures.missing_curves import SEASONS
+from infocore.figures.series import local_stack, stack_figure
 from infocore.figures.style import fitted, styled
 
 _NAMES = {"low": "Lower half", "high": "50 to 90%", "extreme": "Top tenth", **SEASONS}
@@ -28,3 +29,10 @@ def parts_figure(
     )
     figure.axes[0].set_ylabel(fitted(_TITLES.get(kind) or f"Regime of {labels.get(detail, detail)}", 24))
     return figure
+
+
+def local_figure(
+    local: xr.Dataset, run_labels: Mapping[str, str], width: str = "double", span: str | None = None
+) -> Figure:
+    """The target's series above the link's local transfer entropy, over a period or else over all that was analysed."""
+    return stack_figure(local_stack(local), span, run_labels, width)

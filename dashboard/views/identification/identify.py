@@ -25,7 +25,11 @@ _INTRODUCTION = (
     "processes. Choose a column for each forcing (daily, with no gaps) and for whatever was observed, in the units "
     "shown unless the file states its own. The result opens as a new study."
 )
-_GALLERY = "display: flex; flex-wrap: wrap; gap: 14px 24px"
+_STAGES = (
+    "Calibrated is the model with fitted parameters. Assimilated has its states corrected by the observations of the "
+    "calibration period. Identified has its rules corrected, and runs freely."
+)
+_GALLERY = "margin-top: 8px; display: flex; flex-wrap: wrap; gap: 14px 24px"
 
 
 class IdentifyView(Viewer):
@@ -120,7 +124,7 @@ class IdentifyView(Viewer):
             self._finding.show(
                 tag("p", tag("b", outcome.finding), f" Calibrated on {outcome.period}.", class_="finding")
             )
-            self._figures.show(tag("div", *outcome.figures, style=_GALLERY))
+            self._figures.show(quiet(_STAGES), tag("div", *outcome.figures, style=_GALLERY))
 
     def _archive(self) -> Callable[[], bytes]:
         if self._outcome is None:

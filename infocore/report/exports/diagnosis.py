@@ -12,8 +12,7 @@ from infocore.analyses.when import link_by, local_transfer, networks_by
 from infocore.figures.diagnosis import choices_figure, rule_figure, shared_figure
 from infocore.figures.display import Link, labels, link_name, link_table
 from infocore.figures.export import FORMATS
-from infocore.figures.series import local_stack, stack_figure
-from infocore.figures.when import parts_figure
+from infocore.figures.when import local_figure, parts_figure
 from infocore.report import diagnosis as words
 from infocore.report.choices import choices_table, leading_links
 from infocore.report.exports.base import Content, Export, Presentation, of_figure, of_table
@@ -91,11 +90,6 @@ def _local(findings: Findings, shown: Presentation) -> xr.Dataset:
     return findings.result(local_transfer, *_link(shown))
 
 
-def _local_figure(findings: Findings, shown: Presentation) -> Figure:
-    stack = local_stack(_local(findings, shown))
-    return stack_figure(stack, shown.display.span, findings.study.run_labels, shown.width)
-
-
 def _local_caption(findings: Findings, shown: Presentation) -> str:
     sentence = words.local_sentence(findings, _local(findings, shown))
     return f"{link_name(findings.comparison, _link(shown))}. {sentence} {PEAKS_KEY}"
@@ -159,7 +153,7 @@ EXPORTS = (
         "Local transfer entropy of the selected link",
         _WITH_TABLE,
         _with_table(
-            _local_figure,
+            lambda f, shown: local_figure(_local(f, shown), f.study.run_labels, shown.width, shown.display.span),
             lambda f, shown: _rows(_local(f, shown), "source", "target"),
         ),
         has_link,
