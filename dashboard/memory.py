@@ -16,7 +16,11 @@ def released_on_close(page: mui.Page) -> mui.Page:
     with edit_readonly(page):
         page.busy = False
     loop = asyncio.get_running_loop()
-    pn.state.on_session_destroyed(lambda _: loop.call_later(2 * GC_DEBOUNCE + 1, _trim))  # after Panel has collected
+
+    def closed(_: object) -> None:
+        loop.call_later(2 * GC_DEBOUNCE + 1, _trim)  # after Panel has collected the garbage
+
+    pn.state.on_session_destroyed(closed)
     return page
 
 

@@ -21,6 +21,7 @@ View = Mapping[str, Any]
 DISPLAY_KEYS: dict[str, Any] = typing.get_type_hints(Display)
 KEYS = DISPLAY_KEYS | {"link": Link | None, "split": str | None, "second": str | None, "width": str, "dpi": int}
 _FIELDS = {"split": "by"}  # of Presentation, where the name differs: "by" is taken by a setting
+_HINTS: dict[Any, str] = {int: "Give a whole number.", bool: "Give true or false.", Link | None: "Give both its ends."}
 _MOST = 20_000  # of any number with a fraction, such as a node's place
 
 
@@ -44,7 +45,7 @@ def _with(findings: Findings, shown: Presentation, key: str, plain: Any) -> Pres
     try:
         value = _conformed(plain, KEYS[key])
     except (TypeError, ValueError):
-        raise InputError(f"{key} cannot be {str(plain)[:60]!r}.") from None
+        raise InputError(f"{key} cannot be {str(plain)[:60]!r}. {_HINTS.get(KEYS[key], '')}".rstrip()) from None
     if key in DISPLAY_KEYS:
         shown = dataclasses.replace(shown, display=dataclasses.replace(shown.display, **{key: value}))
     else:
@@ -63,8 +64,9 @@ def _faults(findings: Findings, shown: Presentation) -> Iterator[InputError]:
     for name in (display.focus, *(shown.link or ())):
         if name is not None and name not in names:
             yield unknown("variable", name, names)
-    if display.series not in (None, *findings.study.variables):
-        yield unknown("variable", display.series, findings.study.variables)
+    for name in (display.series, shown.second):
+        if name not in (None, *findings.study.variables):
+            yield unknown("variable", name, findings.study.variables)
     if display.span is not None:
         in_period(findings.study.time, display.span)
     if shown.link and not comparison["analysed"].loc[shown.link]:

@@ -35,7 +35,8 @@ RESULTS_FORMAT = 1
 # The analyses whose results are saved, each with the settings that it takes last. A file can name no other.
 _NETWORK: list[Callable[..., Any]] = [compare_networks, lag_curves, locate_changes, rule_curves, examine]
 _NETWORK += [decompose, link_by, local_transfer, networks_by]
-_MISSING = [*CURVES.values(), missing_information, compared_conditions, model_information, model_information_curve]
+_MISSING: list[Callable[..., Any]] = [*CURVES.values(), missing_information, compared_conditions]
+_MISSING += [model_information, model_information_curve]
 _SETTINGS = dict.fromkeys(_NETWORK, "network") | dict.fromkeys(_MISSING, "missing")
 _ANALYSES = {analysis.__name__: analysis for analysis in _SETTINGS}
 

@@ -86,7 +86,7 @@ def test_a_pages_report_is_made_again_elsewhere_once_its_uploads_have_gone(tmp_p
     digest = hashlib.sha256(files[0].read_bytes()).hexdigest()
     findings = analyse(study, ic.NetworkSettings(lags=[1], season="oct-mar", examined=1), ic.MissingSettings())
     view = {
-        "link": (AWKWARD[0], AWKWARD[2]),
+        "link": AWKWARD[1:3],
         "split": "window",
         "top": 3,
         "positions": {AWKWARD[1]: (30, 200)},
