@@ -4,7 +4,6 @@ import errno
 import signal
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from bokeh.server.util import bind_sockets
@@ -49,10 +48,11 @@ def serve(
     announce(f"infocore is at http://{host}:{port}/ (Ctrl+C stops it)")
     if show:
         server.io_loop.add_callback(server.show, "/")
-    # Ending by an exception, whichever signal asks for it, lets the uploaded files be removed.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        server.io_loop.start()
+    # Ending by a return, whichever signal asks for it, lets the uploaded files be removed.
+    loop = server.io_loop.asyncio_loop  # type: ignore[attr-defined]
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(loop.stop))
+    server.io_loop.start()
 
 
 def _free_port(address: str) -> int:

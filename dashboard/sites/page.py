@@ -1,42 +1,37 @@
 """The page of a batch: all its sites or, where the address names one, that site's ordinary page."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import panel as pn
 import panel_material_ui as mui
 
-from dashboard.page import _BAR, _material, page
-from dashboard.resources import ASSETS
+from dashboard.frame import built, frame
+from dashboard.page import page
 from dashboard.sites.export import SitesExportDialog
 from dashboard.sites.overview import Overview
 from dashboard.sites.scatter import ScatterView
 from dashboard.sites.state import SITE_KEY, SitesState
 from dashboard.sites.table import SiteTable
-from dashboard.views.curves import AXIS_THEME
 from dashboard.views.parts import Text, card, problem
 from infocore.batch import words
 from infocore.batch.across import Batch, open_batch, site_study
 from infocore.errors import InputError, listing
-from infocore.figures.palette import DARK, LIGHT
 from infocore.markup import tag
 
 
 def batch_page(folder: Path) -> mui.Page:
     """The folder is read for each tab, so a reload shows how far a running batch has come."""
+    return built(lambda: _batch_page(folder))
+
+
+def _batch_page(folder: Path) -> mui.Page:
     message = ""
     if keys := pn.state.session_args.get(SITE_KEY):
         try:
             return page(site_study(folder, keys[0].decode(errors="replace")))
         except InputError as error:
             message = str(error)
-    pn.extension("tabulator", respect_explicit_sizing=True)
-    assert pn.state.curdoc is not None
-    pn.state.curdoc.theme = AXIS_THEME
-    try:
-        state = SitesState(open_batch(folder))
-    except InputError as error:
-        return _frame([], [Text(problem(str(error))).pane])
+    state = SitesState(open_batch(folder))
     export = SitesExportDialog(state)
     status = tag("p", f"{folder.name}: {words.status_sentence(state.batch)}", class_="line status")
     header = [Text(status, align="center", margin=(0, 24), styles={"color": "white"}).pane, export.button]
@@ -48,10 +43,7 @@ def batch_page(folder: Path) -> mui.Page:
         _remarks(state.batch),
         export,
     ]
-    layout = _frame(header, body)
-    layout.param.watch(lambda event: setattr(state, "theme", DARK if event.new else LIGHT), "dark_theme")
-    state.theme = DARK if layout.dark_theme else LIGHT
-    return layout
+    return frame(header, body, state)
 
 
 def _summary(batch: Batch, message: str) -> pn.pane.HTML:
@@ -69,20 +61,3 @@ def _remarks(batch: Batch) -> pn.pane.HTML:
         *words.remarks(batch),
     ]
     return Text(tag("ul", *(tag("li", line) for line in lines), class_="quiet remarks"), margin=(0, 0, 14, 0)).pane
-
-
-def _frame(header: Sequence[object], body: Sequence[object]) -> mui.Page:
-    return mui.Page(
-        title="infocore",
-        logo=str(ASSETS / "logo.svg"),
-        favicon=str(ASSETS / "logo.svg"),
-        header=[pn.Row(*header, sizing_mode="stretch_width")],
-        main=[pn.Column(*body, sizing_mode="stretch_width", margin=(0, 14))],
-        busy_indicator=None,
-        theme_config={"light": _material(LIGHT), "dark": _material(DARK)},
-        sx={
-            "& .MuiToolbar-root": {"minHeight": "52px"},
-            "& .header": {"background": _BAR, "color": "white", "boxShadow": "none"},
-            "& .title": {"fontSize": "19px", "fontWeight": 600},
-        },
-    )

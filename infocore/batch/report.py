@@ -1,6 +1,5 @@
 """The report across sites: figures, tables and one page that needs nothing else."""
 
-import base64
 from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import quote
 
@@ -10,23 +9,18 @@ from infocore.batch import words
 from infocore.batch.across import Batch
 from infocore.batch.exports import NAMES, SitesExport, scatters, summaries
 from infocore.batch.folder import write_file
-from infocore.markup import Html, tag
+from infocore.markup import Html, bullets, html_page, svg_figure, tag
 
 REPORT_FILE = "report.html"
 FILE_NAMES = (REPORT_FILE, *NAMES)
 MOST_SHOWN_ATTRIBUTES = 8
 
-_STYLE = Html("""
-body { font: 15px/1.5 system-ui, sans-serif; color: #1F2933; max-width: 66em; margin: auto; padding: 2em }
-h1 { font-size: 1.6em; margin-bottom: 0.2em } h2 { font-size: 1.15em; margin-top: 2em } a { color: #0B6E99 }
-.finding { font-size: 1.1em; font-weight: 600 } figure { margin: 2em 0; max-width: 58em } img { width: 100% }
-figcaption, .quiet { color: #616E7C; font-size: 0.9em } .sites { max-height: 80vh; overflow: auto }
-table { border-collapse: collapse; width: 100%; font-size: 0.85em; font-variant-numeric: tabular-nums }
-th, td { text-align: left; padding: 0.3em 0.8em 0.3em 0; border-bottom: 1px solid #E4E7EB } td { white-space: nowrap }
-th { position: sticky; top: 0; background: white; vertical-align: bottom } th button { all: unset; cursor: pointer }
-th button:focus-visible { outline: 2px solid #0B6E99 }
+_STYLE = """
+body { max-width: 66em } figure { max-width: 58em } a { color: #0B6E99 } .sites { max-height: 80vh; overflow: auto }
+td { white-space: nowrap } th { position: sticky; top: 0; background: white; vertical-align: bottom }
+th button { all: unset; cursor: pointer } th button:focus-visible { outline: 2px solid #0B6E99 }
 [aria-sort=ascending]::after { content: " ▲" } [aria-sort=descending]::after { content: " ▼" }
-""")
+"""
 # Each cell carries its rank in its column, so sorting compares whole numbers. Empty cells stay last.
 _SORT = Html("""
 for (const title of document.querySelectorAll(".sites th")) title.onclick = () => {
@@ -58,31 +52,19 @@ def _document(batch: Batch, exports: Iterable[SitesExport], files: Mapping[str, 
     title = f"Across sites: {batch.folder.resolve().name}"
     failed = [f"{site}: {problem}" for site, problem in batch.failed.items()]
     body = [
-        tag("h1", title),
         tag("p", words.status_sentence(batch), class_="quiet"),
         *(tag("p", sentence, class_="finding") for sentence in words.findings(batch)),
-        _list(words.remarks(batch)),
-        *(_figure(export, files[f"{export.name}.svg"]) for export in exports if export.draw),
+        bullets(words.remarks(batch)),
+        *(svg_figure(files[f"{each.name}.svg"], each.title, each.caption) for each in exports if each.draw),
         tag("h2", "Sites"),
         tag("p", "A click on a title sorts the table. sites.csv has every measure and attribute.", class_="quiet"),
         tag("div", _table(batch), class_="sites"),
-        *([tag("h2", "Failed sites"), _list(failed)] if failed else []),
+        *([tag("h2", "Failed sites"), bullets(failed)] if failed else []),
         tag("h2", "Methods"),
         tag("p", words.methods_paragraph(batch)),
         tag("script", _SORT),
     ]
-    head = tag("head", Html('<meta charset="utf-8">'), tag("title", title), tag("style", _STYLE))
-    return "<!doctype html>\n" + tag("html", head, tag("body", Html("\n".join(body))), lang="en")
-
-
-def _list(lines: Iterable[str]) -> Html:
-    return tag("ul", *(tag("li", line) for line in lines))
-
-
-def _figure(export: SitesExport, svg: bytes) -> Html:
-    source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
-    image = Html(tag("img", src=source, alt=export.title).removesuffix("</img>"))
-    return tag("figure", image, tag("figcaption", export.caption))
+    return html_page(title, body, _STYLE)
 
 
 def _table(batch: Batch) -> Html:

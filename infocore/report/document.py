@@ -1,6 +1,5 @@
 """The report's page: one HTML file that needs nothing else."""
 
-import base64
 from collections.abc import Iterable, Mapping
 
 import pandas as pd
@@ -8,11 +7,11 @@ import pandas as pd
 from infocore.analyses.missing_words import CAVEATS, missing_verdict
 from infocore.errors import listing
 from infocore.figures.display import shown_links
+from infocore.markup import Html, bullets, html_page, svg_figure, tag
 from infocore.report import methods
 from infocore.report.diagnosis import origin_sentence, readable_origins
 from infocore.report.exports import EXPORTS, Presentation
 from infocore.report.findings import Findings
-from infocore.report.markup import Html, tag
 from infocore.report.summary import (
     OBSERVED_KEY,
     column_titles,
@@ -22,15 +21,6 @@ from infocore.report.summary import (
     readable_links,
 )
 
-_STYLE = Html("""
-body { font: 15px/1.5 system-ui, sans-serif; color: #1F2933; max-width: 58em; margin: auto; padding: 2em }
-h1 { font-size: 1.6em; margin-bottom: 0.2em } h2 { font-size: 1.15em; margin-top: 2em }
-.finding { font-size: 1.1em; font-weight: 600 } figure { margin: 2em 0 } img { width: 100% }
-figcaption, .quiet { color: #616E7C; font-size: 0.9em } code { overflow-wrap: anywhere }
-table { border-collapse: collapse; width: 100%; font-size: 0.9em; font-variant-numeric: tabular-nums }
-th, td { text-align: left; padding: 0.3em 0.8em 0.3em 0; border-bottom: 1px solid #E4E7EB }
-""")
-
 
 def document(findings: Findings, shown: Presentation, files: Mapping[str, bytes], left_out: Iterable[str]) -> str:
     """The page, with the figures among `files` inside it."""
@@ -39,7 +29,6 @@ def document(findings: Findings, shown: Presentation, files: Mapping[str, bytes]
     results = (result for result in (findings.comparison, findings.origins) if result is not None)
     notes = [*study.notes, *(line for result in results for line in result.attrs["notes"].splitlines()), *left_out]
     body = [
-        tag("h1", title),
         tag("p", study.description, class_="quiet"),
         tag("p", origin_sentence(findings), class_="finding"),
         tag("p", network_sentence(findings), class_="finding"),
@@ -50,19 +39,16 @@ def document(findings: Findings, shown: Presentation, files: Mapping[str, bytes]
         *_missing(findings),
         tag("h2", "Methods"),
         tag("p", methods.methods_paragraph(findings)),
-        _list(dict.fromkeys(notes)),
+        bullets(dict.fromkeys(notes)),
         *_provenance(findings, files),
     ]
-    head = tag("head", Html('<meta charset="utf-8">'), tag("title", title), tag("style", _STYLE))
-    return "<!doctype html>\n" + tag("html", head, tag("body", Html("\n".join(body))), lang="en")
+    return html_page(title, body)
 
 
 def _figures(findings: Findings, shown: Presentation, files: Mapping[str, bytes]) -> Iterable[Html]:
     for export in EXPORTS:
         if export.caption and (svg := files.get(f"{export.name}.svg")):
-            source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
-            image = Html(tag("img", src=source, alt=export.title).removesuffix("</img>"))
-            yield tag("figure", image, tag("figcaption", export.caption(findings, shown)))
+            yield svg_figure(svg, export.title, export.caption(findings, shown))
 
 
 def _origins(findings: Findings) -> list[Html]:
@@ -82,14 +68,14 @@ def _links(findings: Findings, shown: Presentation) -> list[Html]:
         if reason
     ]
     key = tag("p", OBSERVED_KEY if "stated" in table else "", class_="quiet")
-    return [tag("h2", "Links"), html_table(table.rename(columns=column_titles(findings))), key, _list(doubts)]
+    return [tag("h2", "Links"), html_table(table.rename(columns=column_titles(findings))), key, bullets(doubts)]
 
 
 def _missing(findings: Findings) -> list[Html]:
     if (scores := findings.missing) is None:
         return []
     pairs = ((str(run), str(name)) for name in scores["variable"].values for run in scores["run"].values)
-    verdicts = _list(missing_verdict(scores, run, name) for run, name in pairs)
+    verdicts = bullets(missing_verdict(scores, run, name) for run, name in pairs)
     return [tag("h2", "Missing information"), verdicts, tag("p", CAVEATS, class_="quiet")]
 
 
@@ -106,10 +92,6 @@ def _provenance(findings: Findings, files: Mapping[str, bytes]) -> list[Html]:
     if rows := [(run, *known) for run, known in findings.study.inputs().items()]:
         parts.append(html_table(pd.DataFrame(rows, columns=["Run", "File", "SHA-256"])))
     return [tag("h2", "Making it again"), *parts] if parts else []
-
-
-def _list(lines: Iterable[str]) -> Html:
-    return tag("ul", *(tag("li", line) for line in lines))
 
 
 def html_table(table: pd.DataFrame) -> Html:
