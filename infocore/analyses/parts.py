@@ -35,7 +35,7 @@ def split(whole: Scope, by: str, only: Link | None) -> dict[str, Scope]:
     scopes = {}
     for part in parts:
         try:
-            own = dataclasses.replace(settings, estimator=estimator, step=part.step)
+            own = dataclasses.replace(settings, estimator=estimator, merge=part.step)
             scopes[part.name] = Scope(study, own, only=only, within=part.within)
         except InputError as error:
             whole.notes.append(f"{part.name} is left out. {error}")
@@ -46,7 +46,7 @@ def split(whole: Scope, by: str, only: Link | None) -> dict[str, Scope]:
 
 def _parts(whole: Scope, by: str, chosen: Flags) -> list[_Part]:
     kind, _, detail = (text.strip() for text in by.partition(":"))
-    study, step = whole.study, whole.settings.step
+    study, step = whole.study, whole.settings.merge
     if kind == "season":
         return [_Part(season, timeaxis.in_season(study.time, season), step) for season in _SEASONS]
     if kind == "window":

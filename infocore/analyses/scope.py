@@ -51,7 +51,7 @@ class Scope:
         self._roles: dict[str, str] = {}
         self.runs = [name for name in runs if name in study.runs]
         self.steps = self._merged(settings.steps(study.runs.values()) & within).all(axis=1)
-        self.time = study.time[:: settings.step][: self.steps.size]
+        self.time = study.time[:: settings.merge][: self.steps.size]
         if (count := np.count_nonzero(self.steps)) < LEAST_SAMPLES:
             fix = "Widen the period, season or conditions." if count < self.steps.size else "Give a longer record."
             raise InputError(f"There are only {count} steps to analyse, and at least {LEAST_SAMPLES} are needed. {fix}")
@@ -161,7 +161,7 @@ class Scope:
         for holder in (run, *lenders):
             if holder in self.study.runs and name in self.study.runs[holder].data_vars:
                 values = self.study.runs[holder].variables[name].values
-                if self.settings.step == 1:
+                if self.settings.merge == 1:
                     return values
                 merged = self._merged(values)
                 return merged[:, -1].copy() if self.study.variables[name].role == "store" else merged.mean(axis=1)
@@ -169,7 +169,7 @@ class Scope:
 
     def _merged(self, values: NDArray[Any]) -> NDArray[Any]:
         """A row for each coarse step."""
-        step = self.settings.step
+        step = self.settings.merge
         return values[: values.size // step * step].reshape(-1, step)
 
     def _candidates(self) -> Iterable[Link]:

@@ -29,8 +29,8 @@ def methods_paragraph(findings: Findings) -> str:
         f"({counted(len(links), 'link')}), with the estimator {estimators} and its bias removed.",
         f"Each link's lag was chosen among {lags} steps, from all runs alike.",
     ]
-    if settings.step > 1:
-        sentences.append(f"Every {settings.step} steps were merged into one.")
+    if settings.merge > 1:
+        sentences.append(f"Every {settings.merge} steps were merged into one.")
     if settings.history > 1:
         sentences.append(f"It was conditioned on {settings.history} steps of the target's past.")
     if given := [*settings.given, *(["the target's other parents"] if settings.direct else [])]:

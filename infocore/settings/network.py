@@ -47,7 +47,7 @@ class NetworkSettings(Settings):
         True, flag, "Stop a link's surrogates once it is clearly not significant: true or false."
     )
     alpha: float = setting(0.05, probability, "The false discovery rate, between 0 and 1.")
-    step: int = setting(1, whole(1, 10**6), "Merge this many steps into one, to look at a coarser time scale.")
+    merge: int = setting(1, whole(1, 10**6), "Merge this many steps into one, to look at a coarser time scale.")
     history: int = setting(1, whole(1, 10), "How many steps of the target's own past to condition on, 1 to 10.")
     increments: bool = setting(True, flag, "Estimate a store by its increment, which is far sharper: true or false.")
     given: Sequence[str] = setting((), names, "Variables to condition every link on.")

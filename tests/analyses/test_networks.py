@@ -203,7 +203,7 @@ def test_filters_choose_the_targets_steps():
     assert samples(period="1951-01-01:1951-12-31") == 365
     assert samples(season="JJA") == 920
     assert samples(where=["z > 80%"]) in (729, 730)
-    assert samples(step=10) == 364
+    assert samples(merge=10) == 364
 
 
 def test_what_cannot_be_settled_says_why():
