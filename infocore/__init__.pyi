@@ -12,6 +12,8 @@ from .analyses.sensitivity import sensitivity as sensitivity
 from .analyses.when import link_by as link_by
 from .analyses.when import local_transfer as local_transfer
 from .analyses.when import networks_by as networks_by
+from .batch.across import open_batch as open_batch
+from .batch.run import run_batch as run_batch
 from .errors import InputError as InputError
 from .information.binned import Binned as Binned
 from .information.binned import Discrete as Discrete

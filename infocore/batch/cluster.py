@@ -33,7 +33,7 @@ _KEPT = "The finished sites are kept, and the same command does the rest."
 
 def require_dask() -> None:
     if not all(map(importlib.util.find_spec, ("distributed", "locket", "cryptography"))):
-        raise InputError("A batch needs dask. Install it with: pip install 'infocore[batch]'")
+        raise InputError("A batch needs dask. Install it with: pip install dask distributed cryptography")
 
 
 @contextmanager

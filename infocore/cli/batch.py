@@ -3,7 +3,7 @@
 import dataclasses
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,7 +14,6 @@ from infocore.cli.settings import WithSettings, settings_from
 if TYPE_CHECKING:
     from infocore.batch.sites import Plan
     from infocore.io.recipe import Recipe
-    from infocore.study import Study
 
 _MOST_FAILURES = 10  # that are told again at the end
 
@@ -69,7 +68,7 @@ def _plan(files: tuple[Path, ...], out: Path, over: str | None, options: dict[st
     from infocore.io.recipe import Recipe
 
     def adjust(recipe: "Recipe") -> "Recipe":
-        network, missing = settings_from(cast("Study", recipe), options)  # of which it reads only the settings
+        network, missing = settings_from(recipe, options)
         return dataclasses.replace(with_given(recipe, options), network=network, missing=missing)
 
     adjust(Recipe(runs={}))  # a wrong setting is one mistake, and not each site's

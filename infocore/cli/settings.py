@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
+    from infocore.io.recipe import Recipe
     from infocore.settings.missing import MissingSettings
     from infocore.settings.network import NetworkSettings
     from infocore.study import Study
@@ -50,7 +51,7 @@ def _flags(analysis: str) -> dict[str, dataclasses.Field[Any]]:
     return {f"missing_{field.name}" if field.name in taken else field.name: field for field in fields}
 
 
-def settings_from(study: "Study", options: Mapping[str, Any]) -> tuple["NetworkSettings", "MissingSettings"]:
+def settings_from(study: "Study | Recipe", options: Mapping[str, Any]) -> tuple["NetworkSettings", "MissingSettings"]:
     """The study's own settings, with a command's `options` in place. An option may repeat to give a list."""
 
     def given(analysis: str) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from typing import Any
 
 from infocore.io.recipe import Recipe
 from infocore.runs.options import ReadOptions, Source
-from infocore.study import Study
 from infocore.study.core import MAIN_RUNS
 
 File = str | os.PathLike[str] | Source
@@ -27,14 +26,3 @@ def recipe_from_files(
             source = file if isinstance(file, Source) else Source(Path(file), ReadOptions())
             runs[name] = Source(source.path, source.options.updated(options), source.name)
     return Recipe(runs=runs, forcings=forcings, title=" and ".join(source.shown for source in runs.values()))
-
-
-def study_from_files(
-    before: File | None,
-    after: File | None = None,
-    observed: File | None = None,
-    forcings: Sequence[str] | None = None,
-    **options: Any,
-) -> Study:
-    """The study of these files. Without `forcings`, they are suggested from the variables' names."""
-    return recipe_from_files(before, after, observed, forcings, **options).build()

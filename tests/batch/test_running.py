@@ -226,7 +226,7 @@ def test_a_site_can_have_its_whole_report(tmp_path):
 def test_without_dask_the_message_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = command(tmp_path, "--out", tmp_path / "out")
-    assert result.stderr == "Error: A batch needs dask. Install it with: pip install 'infocore[batch]'\n"
+    assert result.stderr == "Error: A batch needs dask. Install it with: pip install dask distributed cryptography\n"
 
 
 def test_the_manuals_example_runs(tmp_path, monkeypatch):
@@ -235,6 +235,6 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
         write_study(tmp_path / "basins" / name)
     (tmp_path / "basins.csv").write_text("name,aridity\na,0.5\nb,2\n")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(ic, "run_batch", serial, raising=False)
+    monkeypatch.setattr(ic, "run_batch", serial)
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], {"__name__": "__main__"})
     assert open_batch("results").sites["aridity"].tolist() == [0.5, 2]

@@ -20,7 +20,7 @@ from dashboard.corrections import corrected
 from dashboard.state import Request, State
 from infocore.analyses.missing_case import Case
 from infocore.analyses.scope import Scope
-from infocore.io.files import study_from_files
+from infocore.io.files import recipe_from_files
 from infocore.report import store
 from infocore.report.workspace import open_workspace, workspace_bytes
 from infocore.study.inventory import inventory
@@ -281,7 +281,7 @@ def test_the_address_opens_no_path_and_tells_nothing_of_an_upload(library, tmp_p
 def test_a_corrected_name_matches_variables_across_runs(tmp_path):
     before, after = write_pair(tmp_path)
     run(0.0).rename(columns={"flow": "outlet"}).to_csv(after)
-    study = study_from_files(before, after)
+    study = recipe_from_files(before, after).build()
     read = pd.DataFrame(map(asdict, inventory(study).entries))
     edited = read.copy()
     edited.loc[edited["name"] == "outlet", "name"] = "flow"

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 import infocore as ic
 from infocore.cli.main import main
 from infocore.io.atomic import replacing
-from infocore.io.files import recipe_from_files, study_from_files
+from infocore.io.files import recipe_from_files
 from infocore.io.study_file import read_recipe, study_toml, uploaded_recipe
 from infocore.runs.options import ChoiceNeeded, Source
 from tests.io.samples import assert_same, saved, table
@@ -98,7 +98,7 @@ def test_a_choice_names_its_run_and_the_users_file(folder):
 
 
 def test_an_option_need_match_in_only_one_file(folder):
-    study = study_from_files(folder / "a.csv", folder / "runs/b.csv", rename={"Q": "flow"})
+    study = recipe_from_files(folder / "a.csv", folder / "runs/b.csv", rename={"Q": "flow"}).build()
     assert list(study.variables) == ["rain", "flow", "temp"]
     assert study.forcings == ("rain",)
 
@@ -112,11 +112,11 @@ def test_observations_beside_their_simulation(tmp_path, simulated, measured):
     both = saved(tmp_path, frame.to_csv())
     alone = saved(tmp_path, frame[[measured]].to_csv(), "gauge.csv")
     for observed in (None, both, alone):
-        study = study_from_files(both, both, observed)
+        study = recipe_from_files(both, both, observed).build()
         assert list(study.variables) == ["rain", simulated]
         np.testing.assert_array_equal(study.observed[simulated], frame[measured])
         np.testing.assert_array_equal(study.after[simulated], frame[simulated])
-    renamed = study_from_files(both, rename={simulated: "flow"})
+    renamed = recipe_from_files(both, rename={simulated: "flow"}).build()
     np.testing.assert_array_equal(renamed.observed["flow"], frame[measured])
     kept = dataclasses.replace(recipe_from_files(both), links=[("rain", measured)]).build()
     assert kept.observed is None
@@ -134,7 +134,7 @@ def test_the_network_does_not_depend_on_how_gaps_or_files_are_written(tmp_path):
     settings = ic.NetworkSettings(lags=[1], surrogates=19)
     expected = ic.process_network(ic.Study(before=truth, forcings=["rain"]), settings)
     for file in (*files, tmp_path / "run.xlsx"):
-        assert ic.process_network(study_from_files(file), settings).equals(expected)
+        assert ic.process_network(recipe_from_files(file).build(), settings).equals(expected)
     pairs = (truth.flow.notna() & truth.flow.shift().notna()).sum()
     assert expected["samples"].sel(source="rain", target="flow") == pairs
 

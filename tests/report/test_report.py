@@ -16,7 +16,7 @@ from click.testing import CliRunner
 
 import infocore as ic
 from infocore.cli.main import main
-from infocore.io.files import study_from_files
+from infocore.io.files import recipe_from_files
 from infocore.io.tables import table_csv
 from infocore.report.bundle import report_archive
 from infocore.report.findings import analyse
@@ -82,7 +82,7 @@ def test_the_original_files_give_the_same_report_again(report, monkeypatch):
 
 def test_a_pages_report_is_made_again_elsewhere_once_its_uploads_have_gone(tmp_path, monkeypatch):
     files = write_pair(tmp_path, names=AWKWARD)
-    study = study_from_files(*files, forcings=AWKWARD[:1]).comparing("after", "before")
+    study = recipe_from_files(*files, forcings=AWKWARD[:1]).build().comparing("after", "before")
     digest = hashlib.sha256(files[0].read_bytes()).hexdigest()
     findings = analyse(study, ic.NetworkSettings(lags=[1], season="oct-mar", examined=1), ic.MissingSettings())
     view = {
@@ -105,7 +105,7 @@ def test_a_pages_report_is_made_again_elsewhere_once_its_uploads_have_gone(tmp_p
 
 def test_a_file_that_changed_after_it_was_read_gets_no_hash(tmp_path):
     before, after = write_pair(tmp_path)
-    study = study_from_files(before, after)
+    study = recipe_from_files(before, after).build()
     run(0.5, steps=800).to_csv(after)
     assert study.inputs()["before"][1] == hashlib.sha256(before.read_bytes()).hexdigest()
     assert "changed" in study.inputs()["after"][1]
