@@ -41,7 +41,7 @@ DARK = Theme(
     quiet="#66727F",
     accent="#6CC3EA",
     nodes={"forcing": "#1F3A4D", "store": "#453C25", "flux": "#2B333D"},
-    reds=("#9A4A43", "#C85144", "#F0614A", "#FFA488"),
+    reds=("#924640", "#CA5245", "#F0614A", "#FFA488"),
     blues=("#3F6A93", "#458BC2", "#62AEE3", "#B5DFFA"),
 )
 

@@ -105,7 +105,9 @@ def test_a_long_series_keeps_its_peak_pans_zooms_and_is_exported_as_zoomed(user)
     page.mouse.move(*page.evaluate(_PLACE, ["series 0", SPIKE]))
     page.keyboard.down("Control")
     for _ in range(4):
+        wider = note.inner_text()
         page.mouse.wheel(0, -300)
+        expect(note).not_to_have_text(wider)  # the browser would merge quick turns of the wheel
     page.keyboard.up("Control")
     user.until(lambda: {SPIKE - 1, SPIKE, SPIKE + 1} <= set(user.column("series 0 observed", "x")))
     expect(note).to_contain_text(re.compile(r", 1,25\d steps"))

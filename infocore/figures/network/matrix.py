@@ -10,7 +10,7 @@ from infocore.figures.network.marks import Mark, Scale, link_marks
 from infocore.figures.network.nodes import FONT, MOST_IDLE, Points, text_width
 from infocore.figures.palette import Theme
 
-CELL = 18.5
+CELL = 19.5
 _LONGEST = 30
 _SLANT = 45.0
 _SQUARE = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
