@@ -8,6 +8,8 @@ import panel as pn
 from bokeh.document import Document
 from panel.io.state import set_curdoc
 
+from dashboard.views.plots import flush_soon
+
 
 class Mailbox:
     """Runs functions on the tab's own thread, in order, with the changes of each sent together."""
@@ -37,3 +39,4 @@ class Mailbox:
         while self._waiting:
             with set_curdoc(self._document), pn.io.hold(self._document):
                 self._waiting.popleft()()
+        flush_soon(self._document)

@@ -16,7 +16,7 @@ from panel.viewable import Viewable
 from dashboard.page import page
 from dashboard.views.parts import Text
 from infocore.errors import InputError
-from infocore.report.markup import tag
+from infocore.markup import tag
 from infocore.report.workspace import Workspace
 from infocore.study import Study
 

@@ -12,7 +12,7 @@ from dashboard.state import State
 from dashboard.views.parts import Text, follow, quiet
 from infocore.figures.export import figure_bytes
 from infocore.figures.palette import LIGHT
-from infocore.report.markup import Html, tag
+from infocore.markup import Html, tag
 
 NO_LINK = "Select a link: click an arrow, or a row of the table."
 _PIXELS_PER_INCH = 108

@@ -17,7 +17,7 @@ from dashboard.views.parts import FONT
 from dashboard.views.plots import Repaint, bare_figure, empty_source, tooltip
 from infocore.figures.palette import RUN_COLOURS, RUN_DASHES, RUN_MARKERS, Theme
 from infocore.figures.style import BAND_ALPHA
-from infocore.report.markup import Html
+from infocore.markup import Html
 
 _MOST_TICKS = 8
 _AXIS = {

@@ -16,7 +16,7 @@ from dashboard.views.parts import Text, column_title, fill, follow, table
 from infocore.errors import InputError
 from infocore.io.recipe import Recipe
 from infocore.io.study_file import study_toml
-from infocore.report.markup import tag
+from infocore.markup import tag
 from infocore.study import Study
 from infocore.study.inventory import Inventory, inventory
 from infocore.study.variables import ROLES

@@ -16,9 +16,9 @@ from dashboard.state import State
 from dashboard.views.parts import CHOICE, Text, bar_button, follow, problem
 from infocore.errors import Cancelled
 from infocore.io.workspace import ENDING
+from infocore.markup import tag
 from infocore.report.bundle import report_archive
 from infocore.report.exports import EXPORTS, Export, Presentation
-from infocore.report.markup import tag
 from infocore.report.workspace import workspace_bytes
 from infocore.work import Monitor, monitored
 

@@ -13,7 +13,7 @@ from dashboard.state import MOST_TOP, SHARED_SETTINGS, State
 from dashboard.views.parts import Text, control, several
 from infocore.figures.display import labels
 from infocore.information.catalogue import ESTIMATORS
-from infocore.report.markup import tag
+from infocore.markup import tag
 from infocore.settings.base import flag, names
 from infocore.settings.missing import MissingSettings
 from infocore.settings.network import NetworkSettings
@@ -47,8 +47,8 @@ class Filters(Viewer):
             self._text("network", "where", "Only when", placeholder="rain > 30; soil < 25%", separator="; "),
             self._switch("network", "direct", "Direct links only"),
             _heading("Show"),
-            self._shown(mui.Switch(label="Significant only", **_FIELD), "significant_only"),
-            self._shown(mui.IntInput(label="Top links", start=1, end=MOST_TOP, **_FIELD), "top"),
+            self._significant(),
+            self._top(),
             self._link(),
             self._unfold,
             self._method,
@@ -190,14 +190,28 @@ class Filters(Viewer):
 
         return control(select, state, "findings display link", read, state.select)
 
-    def _shown(self, widget: Any, name: str) -> Any:
+    def _significant(self) -> Any:
+        state = self._state
+        return control(
+            mui.Switch(label="Significant only", **_FIELD),
+            state,
+            "display",
+            lambda: {"value": state.display.significant_only},
+            lambda value: state.set_display(significant_only=value),
+        )
+
+    def _top(self) -> Any:
         state = self._state
 
-        def write(value: Any) -> None:
-            if value is not None:
-                state.set_display(**{name: value})
+        def write(text: str) -> None:
+            if text.strip().isdecimal() and 1 <= float(text) <= MOST_TOP:
+                state.message = ""
+                state.set_display(top=int(text))
+            else:
+                state.message = f"Top links cannot be {text!r}. Give a whole number from 1 to {MOST_TOP}."
 
-        return control(widget, state, "display", lambda: {"value": getattr(state.display, name)}, write)
+        widget = mui.TextInput(label="Top links", **_FIELD)
+        return control(widget, state, "display", lambda: {"value": str(state.display.top)}, write)
 
 
 def _field(analysis: str, name: str) -> dataclasses.Field[Any]:

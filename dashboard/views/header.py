@@ -8,7 +8,7 @@ from panel.viewable import Viewer
 
 from dashboard.state import State
 from dashboard.views.parts import Text, bar_button, control, follow, problem
-from infocore.report.markup import tag
+from infocore.markup import tag
 
 
 class StudyPicker(Viewer):

@@ -7,7 +7,7 @@ from infocore.figures.network.marks import Scale
 from infocore.figures.network.nodes import ROLES, fill_of, outline
 from infocore.figures.network.scene import Scene
 from infocore.figures.palette import Theme
-from infocore.report.markup import Html, tag
+from infocore.markup import Html, tag
 from infocore.report.terms import term
 
 _MARKERS = {"square": "M-3 -3h6v6h-6z", "circle": "M-3.4 0a3.4 3.4 0 1 0 0-.01z", "triangle": "M0 -4.5L4.2 3H-4.2z"}

@@ -18,7 +18,7 @@ from infocore.figures.display import labels, quantities
 from infocore.figures.network.marks import Mark, Scale
 from infocore.figures.network.nodes import Node
 from infocore.figures.network.scene import Panel, Scene, scene
-from infocore.report.markup import tag
+from infocore.markup import tag
 from infocore.report.summary import LIMIT, axis_name, nats, shown_sentence
 
 _REACH = 12  # pixels from a click to the link that it selects

@@ -14,7 +14,7 @@ from dashboard.uploads import MOST_BYTES, TOO_LARGE, Uploads
 from dashboard.views.parts import Text, bar_button, problem, several
 from infocore.errors import InputError
 from infocore.io.recipe import Recipe
-from infocore.report.markup import tag
+from infocore.markup import tag
 from infocore.report.summary import counted
 from infocore.report.workspace import Workspace, open_workspace
 from infocore.runs.options import ChoiceNeeded

@@ -10,7 +10,7 @@ import panel_material_ui as mui
 
 from dashboard.resources import ASSETS
 from dashboard.state import State
-from infocore.report.markup import Html, tag
+from infocore.markup import Html, tag
 from infocore.report.summary import nats
 from infocore.report.terms import explained, heading_term, term
 

@@ -5,8 +5,8 @@ from panel.viewable import Viewer
 
 from dashboard.state import State
 from dashboard.views.parts import Text, follow, problem
+from infocore.markup import tag
 from infocore.report.diagnosis import origin_sentence
-from infocore.report.markup import tag
 from infocore.report.summary import missing_sentence, network_sentence
 from infocore.report.terms import explained
 

@@ -23,7 +23,7 @@ from infocore.figures.display import shortened
 from infocore.figures.palette import RUN_COLOURS, Theme
 from infocore.figures.series import LOOKS, Stack, Track, lone
 from infocore.figures.ticks import time_ticks, time_title
-from infocore.report.markup import tag
+from infocore.markup import tag
 from infocore.report.series import PEAKS_KEY, span_words
 
 # Of the record's start, a span before, the span in sight, a span after and the record's end.

@@ -59,6 +59,8 @@ def compare(scope: Scope) -> xr.Dataset:
     for finding, link, significant in zip(findings, scope.links, passed, strict=True):
         finding.unresolved = finding.unresolved or _doubt(finding, significant, scope.directed(link))
     columns["significant"] = passed & np.array([not each.unresolved for each in findings])
+    # Two estimates of nothing can differ surely, since the runs' ties give them different biases.
+    columns["changed"] &= passed | np.array([bool(each.unresolved) or _untested(each) for each in findings])
     columns |= verdicts([each.differences for each in findings], columns["changed"], alpha)
     for name in ("lag", "samples", "effective_samples", "estimator", "caveat", "unresolved"):
         columns[name] = [getattr(each, name) for each in findings]
@@ -91,6 +93,10 @@ def _examine(transfer: Transfer) -> _Finding:
         null=transfer.frame.calendar.null,
         caveat=transfer.caveat(lag).replace(CONSTANT, "One end is constant in a run, so no information passes there."),
     )
+
+
+def _untested(finding: _Finding) -> bool:
+    return all(np.isnan(test.p) for test in finding.tests.values())
 
 
 def _changes(findings: list[_Finding], alpha: float) -> dict[str, Floats]:

@@ -81,13 +81,11 @@ def link_table(comparison: xr.Dataset) -> pd.DataFrame:
 
 
 def ranked(links: pd.DataFrame, quantity: str) -> pd.DataFrame:
-    """A change in a link that carries nothing follows the other sure changes."""
-    size, last = links[quantity].to_numpy(), np.zeros(len(links), bool)
+    size = links[quantity].to_numpy()
     if quantity == "change":
         size = np.where(links["changed"], np.abs(size), 0)
-        last = (size == 0) | empty(links).to_numpy()
     names = (links[end].to_numpy(str) for end in ("target", "source"))
-    keys = (*names, -strength(links), ~links["significant"], -np.nan_to_num(size, nan=-1), last)
+    keys = (*names, -strength(links), ~links["significant"], -np.nan_to_num(size, nan=-1))
     return links.take(np.lexsort(keys)).reset_index(drop=True)
 
 
@@ -100,15 +98,10 @@ def untested(links: pd.DataFrame) -> pd.Series:
     return pd.Series(np.isnan([links[f"{run}_q"].to_numpy() for run in RUNS]).all(0), links.index)
 
 
-def empty(links: pd.DataFrame) -> pd.Series:
-    """Which links were tested, and carry no more than chance in any run. Their estimates can still differ."""
-    return ~(links["significant"] | untested(links) | (links["unresolved"] != ""))
-
-
 def supported(links: pd.DataFrame, quantity: str, alpha: float) -> pd.Series:
     """Which links passed their test in the run that is shown (in any, for the change), or had none."""
     if quantity == "change":
-        return links["significant"] | untested(links) | (links["changed"] & ~empty(links))
+        return links["significant"] | untested(links) | links["changed"]
     q = links[f"{quantity}_q"]
     return (links["significant"] & (q <= alpha)) | q.isna()
 

@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from infocore.analyses.sensitivity import sensitivity
-from infocore.figures.display import Link, empty, link_table
+from infocore.figures.display import Link, link_table
 from infocore.settings.network import NetworkSettings
 from infocore.study import Study
 
@@ -18,7 +18,6 @@ _MOST_SAMPLES = 200_000  # over all examined links, each of which is estimated a
 def leading_links(comparison: xr.Dataset, settings: NetworkSettings) -> tuple[Link, ...]:
     """The links that are examined unasked: the largest sure changes first, as many as is quick."""
     links = link_table(comparison).dropna(subset="change")
-    links = links[~(links["changed"] & empty(links))]
     if settings.examined is None:
         links = links[links["samples"].cumsum() <= _MOST_SAMPLES].head(_MOST_LINKS)
     return tuple(zip(links["source"], links["target"], strict=True))[: settings.examined]

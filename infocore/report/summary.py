@@ -11,7 +11,6 @@ from infocore.analyses.scope import RUNS
 from infocore.figures.display import (
     Display,
     Link,
-    empty,
     labels,
     link_name,
     link_table,
@@ -101,11 +100,6 @@ def _links_sentence(findings: Findings) -> str:
     if quantity == "change":
         if not (changed := links["changed"].sum()):
             return f"No sure change was found in {'the one link' if len(links) == 1 else f'the {total}'}.{doubt}"
-        if empty(links).iloc[0]:
-            return (
-                f"No significant link surely changed. The estimate moved in {changed:,} of {total}, "
-                f"but only among those that carry no more than chance.{doubt}"
-            )
         top = links.iloc[0]
         name = link_name(findings.comparison, link := (top["source"], top["target"]))
         if within_spread(findings.choices, link):
@@ -182,15 +176,9 @@ def readable_links(findings: Findings, links: pd.DataFrame) -> pd.DataFrame:
         ]
         finding = np.where(links["significant"], "no sure change", finding)
         examined = examined_links(findings.choices)
-        moves = zip(np.where(links["change"] > 0, "rose", "fell"), ends, empty(links), strict=True)
+        moves = zip(np.where(links["change"] > 0, "rose", "fell"), ends, strict=True)
         moved = [
-            ", ".join(
-                [
-                    move,
-                    *(["not significant"] if idle else badges(findings.choices, link)[:1] if link in examined else []),
-                ]
-            )
-            for move, link, idle in moves
+            ", ".join([move, *(badges(findings.choices, link)[:1] if link in examined else [])]) for move, link in moves
         ]
         finding = np.where(links["changed"], moved, finding)
     table["lag"] = [lag_words(comparison, lag) for lag in links["lag"]]

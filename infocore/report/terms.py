@@ -2,7 +2,7 @@
 
 import re
 
-from infocore.report.markup import Html, tag
+from infocore.markup import Html, tag
 
 _AGAINST_OBSERVED = "than the observations do, beyond its error. Noise in observations lowers their value."
 # A key is a pattern that finds the term in a sentence.

@@ -25,9 +25,9 @@ _ON_SCREEN = f"""([x, y]) => {{
 
 
 @contextmanager
-def served(log, *arguments):
+def served(log, *arguments, python=sys.executable):
     """The address of `infocore serve ARGUMENTS`, which writes its errors to the file `log`."""
-    command = [Path(sys.executable).with_name("infocore"), "serve", "--port", "0", *map(str, arguments)]
+    command = [Path(python).with_name("infocore"), "serve", "--port", "0", *map(str, arguments)]
     with (
         log.open("w") as errors,
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True) as server,
@@ -113,9 +113,6 @@ class User:
         return self._control(label).locator("input")
 
     def enter(self, label, text):
-        # A field for a number takes Enter only once each time that it gets the focus.
-        self.field(label).blur()
-        self.field(label).click()
         self.field(label).fill(text)
         self.field(label).press("Enter")
 

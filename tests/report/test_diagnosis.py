@@ -103,5 +103,4 @@ def test_local_transfer_is_drawn_on_a_long_model_calendar():
     time = xr.date_range("2001-01-01", periods=9000, calendar="360_day", use_cftime=True)
     study = ic.Study(before=run(1.0, 9000).to_xarray().assign_coords(time=time))
     svg = figure_bytes(local_figure(ic.local_transfer(study, *LINK), study.run_labels), "svg")
-    assert b"means of 3 steps" in svg
-    assert b"2013-" in svg
+    assert b">2010<" in svg

@@ -13,9 +13,9 @@ from dashboard.views.parts import CHOICE, Text, control, follow, heading, plain_
 from infocore.analyses.decomposition import decompose
 from infocore.figures.diagnosis import choices_figure, shared_figure
 from infocore.figures.display import labels, link_name
+from infocore.markup import Html, tag
 from infocore.report.choices import badges, examine, leading_links
 from infocore.report.diagnosis import choices_sentence, range_key, readable_origins, shared_sentence
-from infocore.report.markup import Html, tag
 from infocore.report.terms import explained, term
 
 

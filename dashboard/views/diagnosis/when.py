@@ -15,9 +15,9 @@ from infocore.analyses.when import link_by, local_transfer
 from infocore.figures.display import labels, link_name
 from infocore.figures.series import Stack, local_stack
 from infocore.figures.when import parts_figure
+from infocore.markup import Html, tag
 from infocore.report.diagnosis import PARTS_KEY, local_sentence, steady_sentence
 from infocore.report.findings import has_seasons
-from infocore.report.markup import Html, tag
 from infocore.report.terms import explained
 
 

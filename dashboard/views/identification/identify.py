@@ -14,9 +14,9 @@ from dashboard.views.identification.source import FIELD, Record, RecordChooser
 from dashboard.views.parts import Text, follow, problem, quiet
 from dashboard.views.saving import FigureSaver
 from infocore.errors import InputError
+from infocore.markup import tag
 from infocore.models import Model
 from infocore.models.catalogue import BUILT_IN
-from infocore.report.markup import tag
 
 _MODELS = {model.name: model for model in BUILT_IN.values()}
 _NONE = "(none)"

@@ -13,9 +13,9 @@ from infocore.analyses.identification import Identification, identify
 from infocore.errors import InputError, listing
 from infocore.figures.identification import identification_drawers, identification_figures, pdf_files
 from infocore.io.identified_study import identification_files
+from infocore.markup import tag
 from infocore.models import Model
 from infocore.models.interface import Quantity
-from infocore.report.markup import tag
 from infocore.runs.names import find_name
 from infocore.settings.identification import IdentificationSettings
 from infocore.work import checkpoint

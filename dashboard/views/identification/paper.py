@@ -16,7 +16,7 @@ from dashboard.views.identification.source import FIELD
 from dashboard.views.parts import Text, problem, quiet
 from dashboard.views.saving import FigureSaver
 from infocore.experiments.catalogue import EXPERIMENTS
-from infocore.report.markup import Html, tag
+from infocore.markup import Html, tag
 
 _JOB = "experiment"
 _INTRODUCTION = (

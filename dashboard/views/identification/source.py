@@ -16,7 +16,7 @@ from dashboard.views.parts import Text, problem
 from infocore.analyses.identification import observations
 from infocore.errors import InputError
 from infocore.io.runs import read_source
-from infocore.report.markup import tag
+from infocore.markup import tag
 from infocore.runs.options import ChoiceNeeded, ReadOptions, Source
 from infocore.runs.reading import notes_of
 from infocore.study import Study

@@ -19,7 +19,7 @@ from infocore.analyses.missing_words import CAVEATS, PRIORS_MEANING, missing_ver
 from infocore.analyses.priors import model_information, model_information_curve, prior_verdicts
 from infocore.figures.missing import budget_figure, priors_figure
 from infocore.figures.palette import RUN_COLOURS
-from infocore.report.markup import Html, tag
+from infocore.markup import Html, tag
 from infocore.report.terms import explained
 
 _TITLES = {

@@ -10,7 +10,7 @@ from dashboard.views.answer import Answer, Question
 from dashboard.views.parts import Text, follow
 from infocore.analyses.conditions import compared_conditions, rule_conditions, rule_sentences
 from infocore.analyses.missing_words import RULES_MEANING
-from infocore.report.markup import tag
+from infocore.markup import tag
 
 Where = tuple[str, ...]
 

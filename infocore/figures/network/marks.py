@@ -10,7 +10,6 @@ from matplotlib.ticker import MaxNLocator
 from infocore.figures.display import (
     Display,
     Link,
-    empty,
     false_discovery_rate,
     link_table,
     shown_links,
@@ -88,7 +87,7 @@ def _marks(links: pd.DataFrame, scale: Scale, alpha: float) -> list[Mark]:
 
 
 def _scale(links: pd.DataFrame, quantity: str) -> Scale:
-    sizes = links["change"][links["changed"] & ~empty(links)].abs() if quantity == "change" else strength(links)
+    sizes = links["change"][links["changed"]].abs() if quantity == "change" else strength(links)
     return Scale(quantity=quantity, ticks=_ticks(sizes), thickest=_ticks(strength(links))[-1])
 
 
