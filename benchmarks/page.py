@@ -1,4 +1,4 @@
-"""How quickly the page answers, in Chromium: python -m benchmarks.page [--repeats N]
+"""How quickly the page answers, in Chromium: python -m benchmarks.page [--repeats N] [--write]
 
 Each time runs from the user's action until the browser has the new data and has painted a frame.
 """
@@ -6,13 +6,13 @@ Each time runs from the user's action until the browser has the new data and has
 import argparse
 import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import Browser, expect
 
+from benchmarks.tables import markdown, publish
 from tests.dashboard.browser import User, chromium, served
 from tests.report.runs import write_pair
 
@@ -25,6 +25,15 @@ _WATCH = """name => {
         if (source.get_length()) requestAnimationFrame(() => setTimeout(done))
     }))
 }"""
+_DRAWN = """() => new Promise(resolve => {
+    const timer = setInterval(() => {
+        const model = name => window.Bokeh?.documents?.[0]?.get_model_by_name(name)
+        if (!model("links")?.get_length() || !Bokeh.index.find_one(model("network"))?.has_finished()) return
+        clearInterval(timer)
+        requestAnimationFrame(() => setTimeout(() => resolve(performance.now())))
+    }, 10)
+})"""
+TARGETS = {"Click": 150, "Display": 200, "New": 1000, "Opening": 2000, "With": 400}
 
 
 def latency(user: User, source: str, act: Callable[[], None]) -> float:
@@ -47,12 +56,25 @@ def on_the_sample(browser: Browser, address: str, repeats: int) -> dict[str, lis
         "Click on a link, sample": clicks(user, repeats),
         "New period, sample": [latency(user, "links", partial(user.enter, "Period", p)) for p in periods],
     }
-    user.page.close()
-    for _ in range(repeats):
-        start = time.perf_counter()
-        User(browser, address).page.close()
-        times.setdefault("Opening the page, sample", []).append(1000 * (time.perf_counter() - start))
-    return times
+    busy = User(browser, address)
+    busy.press("Method ▸")
+    busy.enter("Surrogates", "99999")
+    busy.choose("Estimator", "ksg")
+    user.enter("Period", "1954-02-02:")
+    expect(user.page.locator(".progress")).to_have_count(0)
+    times["With another tab computing, a click"] = clicks(user, repeats)
+    expect(busy.page.locator(".progress")).to_be_visible()
+    busy.press("Stop")
+    for tab in (busy, user):
+        tab.page.close()
+    return times | {"Opening the page, empty browser cache": [opening(browser, address) for _ in range(repeats)]}
+
+
+def opening(browser: Browser, address: str) -> float:
+    with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
+        page.wait_for_timeout(1000)
+        page.goto(address, wait_until="commit")
+        return float(page.evaluate(_DRAWN))
 
 
 def on_a_large_network(browser: Browser, address: str, repeats: int) -> dict[str, list[float]]:
@@ -70,7 +92,9 @@ def on_a_large_network(browser: Browser, address: str, repeats: int) -> dict[str
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=9)
-    repeats = parser.parse_args().repeats
+    parser.add_argument("--write", action="store_true", help="put the table in docs/performance.md")
+    given = parser.parse_args()
+    repeats = given.repeats
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         log = Path(folder, "server.log")
         with served(log) as address:
@@ -78,9 +102,13 @@ def main() -> None:
         files = write_pair(Path(folder), steps=3650, names=[f"variable {number}" for number in range(16)])
         with served(log, *files) as address:
             times |= on_a_large_network(browser, address, repeats)
-    print("| Action | Median (ms) | Slowest (ms) |\n|---|---|---|")
-    for action, values in times.items():
-        print(f"| {action} | {statistics.median(values):.0f} | {max(values):.0f} |")
+    rows = [
+        (action, f"{statistics.median(values):,.0f}", f"{max(values):,.0f}", f"{TARGETS[action.split()[0]]:,}")
+        for action, values in times.items()
+    ]
+    print(table := markdown(("Action", "Median (ms)", "Slowest (ms)", "Target (ms)"), rows))
+    if given.write:
+        publish("performance.md", "page", table)
 
 
 if __name__ == "__main__":

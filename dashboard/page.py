@@ -46,12 +46,14 @@ def _page(study: Study | Workspace | None) -> mui.Page:
         names.pop(name, None)
     document = pn.state.curdoc
     assert document is not None
-    state = State(library, Mailbox(document).deliver)
+    mailbox = Mailbox(document)
+    state = State(library, mailbox.deliver)
     state.saved = saved
     pn.state.on_session_destroyed(lambda _: state.jobs.close())
     layout = _layout(state, AddressBar(state, names))
     query = {key: [text.decode(errors="replace") for text in texts] for key, texts in pn.state.session_args.items()}
     state.load(lambda: requested(state, query, names))
+    mailbox.take_what_is_ready(lambda: state.jobs.busy)
     return layout
 
 

@@ -1,6 +1,7 @@
 """The web server behind `infocore serve`."""
 
 import errno
+import gc
 import signal
 import warnings
 from collections.abc import Callable, Sequence
@@ -43,6 +44,7 @@ def serve(
         raise InputError(f"Cannot listen on {address}, port {port}: {error.strerror}. {fix}") from None
     # Bokeh says this, to no purpose, whenever the browser echoes a control that was added to the page.
     warnings.filterwarnings("ignore", "reference already known")
+    gc.freeze()  # Every full collection would go through all the libraries again, and stall each tab meanwhile.
     server.start()
     host = "localhost" if address in (*_LOOPBACK, "0.0.0.0") else address
     announce(f"infocore is at http://{host}:{port}/ (Ctrl+C stops it)")

@@ -117,7 +117,7 @@ class NetworkView(Viewer):
             return  # the other side follows
         if pixels.all() and (pixels != self._pixels).any():
             self._pixels = pixels
-            self._draw()
+            pn.state.onload(self._draw)  # sooner, Panel would drop it
 
     def _draw(self) -> None:
         shown, theme = self._scene, self._state.theme
