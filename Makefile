@@ -2,16 +2,20 @@ PYTHON ?= python3
 VENV ?= .venv
 PORT ?= 5006
 PEERS ?= .venv-peers
+LOWEST ?= .venv-lowest
 BIN := $(VENV)/bin
 INSTALL = $(@D)/bin/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: serve test lint chromium benchmark scorecard
+.PHONY: serve test test-lowest lint chromium benchmark scorecard
 
 serve: $(VENV)/.serve
 	$(BIN)/infocore serve --port $(PORT)
 
 test: lint chromium
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-lowest: $(LOWEST)/.lowest chromium
+	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
@@ -28,7 +32,7 @@ benchmark: $(PEERS)/.peers
 scorecard: $(PEERS)/.peers
 	$(PEERS)/bin/python -m benchmarks.scorecard --write
 
-$(BIN)/python $(PEERS)/bin/python:
+$(BIN)/python $(PEERS)/bin/python $(LOWEST)/bin/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "infocore needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(@:/bin/python=)
 
@@ -43,4 +47,9 @@ $(VENV)/.test: pyproject.toml constraints.txt | $(BIN)/python
 
 $(PEERS)/.peers: pyproject.toml constraints.txt | $(PEERS)/bin/python
 	$(INSTALL) --editable '.[peers]'
+	@touch $@
+
+$(LOWEST)/.lowest: pyproject.toml | $(LOWEST)/bin/python
+	grep -o '"[A-Za-z][^"]*>=[^"]*"' pyproject.toml | sed 's/"//g; s/\[.*\]//; s/>=/==/' > $(LOWEST)/lowest.txt
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/lowest.txt --editable '.[test]'
 	@touch $@

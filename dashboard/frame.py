@@ -10,6 +10,7 @@ import panel_material_ui as mui
 
 from dashboard.jobs import as_input_error
 from dashboard.memory import released_on_close
+from dashboard.ordering import keep_messages_in_order
 from dashboard.resources import ASSETS
 from dashboard.views.curves import AXIS_THEME
 from dashboard.views.parts import Text, problem
@@ -20,6 +21,7 @@ _BAR = "#16324A"
 
 def built(build: Callable[[], mui.Page]) -> mui.Page:
     """The page that `build` makes, or one that says why there is none. Panel would show the browser a traceback."""
+    keep_messages_in_order()
     if hasattr(builtins, "__IPYTHON__"):
         # There pn.extension would also write Panel's scripts, which come from other hosts, into the notebook.
         importlib.import_module("panel.models.tabulator")

@@ -10,8 +10,6 @@ import panel as pn
 from bokeh.document import Document
 from panel.io.state import set_curdoc
 
-from dashboard.views.plots import flush_soon
-
 _PATIENCE = 0.04  # seconds; every other tab waits as long
 
 
@@ -50,4 +48,3 @@ class Mailbox:
         while not self._waiting.empty():
             with set_curdoc(self._document), pn.io.hold(self._document, freeze=True):
                 self._waiting.get()()
-        flush_soon(self._document)

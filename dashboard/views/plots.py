@@ -1,14 +1,11 @@
 """What the page's Bokeh plots share."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import panel as pn
-from bokeh.document import Document
 from bokeh.models import ColumnDataSource, Model
 from bokeh.plotting import figure
-from panel.io.document import schedule_write_events
 
 
 def bare_figure(**options: Any) -> figure:
@@ -49,14 +46,6 @@ class Repaint:
         with pn.io.hold(self._plot.document):
             for model, properties in changes.items():
                 model.update(**properties)
-        flush_soon(self._plot.document)
-
-
-def flush_soon(document: Document | None) -> None:
-    """Panel leaves a message unsent if it is queued while another is being written. An empty write frees it."""
-    if document is not None and document.session_context is not None:
-        for seconds in (0.01, 0.1, 1.0):
-            asyncio.get_running_loop().call_later(seconds, schedule_write_events, document, [], [])
 
 
 def empty_source(*columns: str, name: str | None = None) -> ColumnDataSource:

@@ -1,16 +1,14 @@
 """The synthetic world that the experiments share: its weather, its true river and the rival models."""
 
-from pathlib import Path
-
 import numpy as np
 import xarray as xr
 
-import infocore
 from infocore.io.runs import read_run
 from infocore.kernels import Floats
 from infocore.models import Model, simulate
 from infocore.models.hymod import HYMOD
 from infocore.models.nash import NASH
+from infocore.shipped import SHIPPED
 
 FORCINGS = ("precipitation", "potential_evaporation")
 WARM_UP = 500
@@ -22,9 +20,7 @@ _SPELL, _YEAR, _SEASON = 5, 365.25, 15
 
 def leaf_river_run() -> xr.Dataset:
     """The sample's measured forcings and streamflow."""
-    root = Path(infocore.__file__).parents[1]
-    installed = root / "dashboard" / "sample_runs"
-    return read_run((installed if installed.is_dir() else root / "sample_runs") / "leaf_river" / "leaf_river.csv")
+    return read_run(SHIPPED / "sample_runs" / "leaf_river" / "leaf_river.csv")
 
 
 def leaf_river() -> Floats:

@@ -9,6 +9,7 @@ import xarray as xr
 import infocore as ic
 from benchmarks.faulty_hymod import plausible_parameters
 from benchmarks.scorecard import series, systems, trials
+from infocore.analyses import comparison
 from infocore.models.hymod import HYMOD
 from infocore.work import Monitor, monitored
 
@@ -40,6 +41,18 @@ def test_every_estimator_finds_the_planted_link_alone(estimator):
     assert network["p"].min() == network.attrs["smallest_p"]
     assert network["information"].attrs["units"] == "nats"
     assert json.loads(network.attrs["settings"])["estimator"] == estimator
+
+
+def test_a_link_that_carries_nothing_has_not_changed(monkeypatch):
+    def all_sure(findings, alpha):
+        return changes(findings, alpha) | {"changed": np.ones(len(findings), bool)}
+
+    changes = comparison._changes
+    monkeypatch.setattr(comparison, "_changes", all_sure)
+    before, after = (series.as_run(series.coupled(np.random.default_rng(0), 2000, gain)) for gain in (0.5, 0.2))
+    study = ic.Study(before=before, after=after)
+    assert ic.compare_networks(study)["changed"].values.tolist() == [[False, True], [False, False]]
+    assert ic.compare_networks(study, ic.NetworkSettings(surrogates=0))["changed"].sum() == 2
 
 
 def test_discrete_series_make_a_network():

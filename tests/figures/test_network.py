@@ -134,15 +134,6 @@ def test_panels_side_by_side_share_links_places_and_one_scale_and_keep_apart(lay
         }
 
 
-def test_a_change_in_a_link_that_carries_nothing_does_not_lead():
-    comparison = comparison_of(LONG[:6])
-    largest = tuple(link_table(comparison).loc[0, ["source", "target"]])
-    comparison["significant"].loc[largest] = False
-    links = link_table(comparison)
-    assert tuple(links[links["changed"]].iloc[-1][["source", "target"]]) == largest
-    assert largest not in [mark.link for mark in diagram(comparison, Display(significant_only=True)).marks]
-
-
 def test_a_click_finds_the_link_in_both_geometries():
     drawn, cells = diagram(chain(), Display()), matrix(chain(), Display(layout="matrix"))
     assert [drawn.link_at(arrow.shaft[20] + 1, 12) for arrow in drawn.arrows] == [m.link for m in drawn.marks]

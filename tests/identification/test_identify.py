@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -106,7 +107,8 @@ def test_figures_show_the_results(short):
     assert all(f"{mse:.3g}" in drawn["skill"] for mse in short.skill["mse"].values.ravel())
     assert f"{short.processes['removed'].max().item():.1%}" in drawn["processes"]
     assert "Streamflow" in drawn["series"]
-    assert all(label in drawn["rules"] for process in HYMOD.processes for label in process.inputs)
+    words = " ".join(re.findall(r">([^<]+)</text>", drawn["rules"]))  # a long label has a text for each line
+    assert all(label in words for process in HYMOD.processes for label in process.inputs)
 
 
 def test_the_manual_runs(tmp_path, monkeypatch):

@@ -20,6 +20,7 @@ from infocore.markup import tag
 from infocore.runs.options import ChoiceNeeded, ReadOptions, Source
 from infocore.runs.reading import notes_of
 from infocore.study import Study
+from infocore.timeaxis import moment
 
 FIELD: dict[str, Any] = {"size": "small", "margin": (10, 10, 4, 0)}
 
@@ -70,11 +71,19 @@ class RecordChooser:
         self.status.show(tag("p", "Reading…", class_="quiet"))
         name, library = self.select.value, self._state.library
         work = partial(_of_study, name, library[name]) if name in library else partial(_of_file, self._uploads, answers)
+        if name in library and self._state.shown and name == self._state.shown.name:
+            # It is at hand, and a control misses a value that comes while the browser is first drawing it.
+            self._state.jobs.cancel("record")
+            try:
+                self._ready(work())
+            except InputError as error:
+                self._failed(answers, error)
+            return
         self._state.jobs.start("record", work, self._ready, partial(self._failed, answers))
 
     def _ready(self, record: Record) -> None:
         steps = record.run.indexes["time"]
-        extent = f"{steps.size:,} steps, from {steps[0]} to {steps[-1]}.".replace(" 00:00:00", "")
+        extent = f"{steps.size:,} steps, from {moment(steps[0])} to {moment(steps[-1])}."
         self.status.show(tag("p", " ".join([extent, *notes_of(record.run)]), class_="quiet"))
         self._changed(record)
 
