@@ -1,6 +1,6 @@
 """Time and memory to read a large CSV file, against a bare pandas.read_csv.
 
-python benchmarks/reading.py [--megabytes 100]
+python -m benchmarks.reading [--megabytes 100] [--write]
 """
 
 import argparse
@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 import infocore.io.text  # noqa: F401 (loaded here, so that neither reader is timed on its imports)
+from benchmarks.tables import markdown, publish
 from infocore import read_run
 
 # Each kind of file: its number of variables, and how it is saved.
@@ -57,8 +58,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=float, default=100)
     parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args()
-    print("| File | MB | pandas.read_csv, s | read_run, s | Ratio | Memory / size |\n|---|---|---|---|---|---|")
+    parser.add_argument("--write", action="store_true", help="put the table in docs/performance.md")
+    options, rows = parser.parse_args(), []
     # Every task gets a new process, since a peak of memory cannot be reset.
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -71,10 +72,11 @@ def main() -> None:
                 min(pool.apply(measure, (path, how, ours)) for _ in range(options.repeats)) for ours in (False, True)
             )
             size = path.stat().st_size
-            print(
-                f"| {kind} | {size / 1e6:.0f} | {bare:.2f} | {seconds:.2f} "
-                f"| {seconds / bare:.1f} | {memory / size:.1f} |"
-            )
+            ratios = f"{seconds / bare:.1f}x", f"{memory / size:.1f}x"
+            rows.append((kind, f"{size / 1e6:.0f}", f"{bare:.2f}", f"{seconds:.2f}", *ratios))
+    print(table := markdown(("File", "MB", "pandas.read_csv (s)", "read_run (s)", "Ratio", "Memory over size"), rows))
+    if options.write:
+        publish("performance.md", "reading", table)
 
 
 if __name__ == "__main__":
