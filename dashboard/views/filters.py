@@ -188,7 +188,7 @@ class Filters(Viewer):
             options = {f"{row + 1}. {names[a]} → {names[b]}": (a, b) for row, (a, b) in enumerate(ends)}
             return {"options": options, "value": state.link or next(iter(ends), None)}
 
-        return control(select, state, "findings display link", read, state.select)
+        return control(select, state, "findings display link", read, state.select, later=True)
 
     def _significant(self) -> Any:
         state = self._state

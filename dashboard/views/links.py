@@ -64,8 +64,7 @@ class LinkTable(Viewer):
         self._all = mui.Switch(size="small", margin=(0, 0, 0, 10), visible=False)
         self._all.param.watch(lambda _: self._update(), "value")
         self._note = Text(align="center", margin=(6, 0))
-        # The table waits a turn, so that the network above it is drawn first.
-        follow(state, "findings display tab", lambda: pn.state.execute(self._update, schedule=True))
+        follow(state, "findings display tab", self._update, later=True)
         follow(state, "link", self._mark)
 
     def _update(self) -> None:

@@ -1,6 +1,7 @@
 """What the views share: text that stays text, cards, tables, and controls tied to the state."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -131,15 +132,24 @@ def bar_button(label: str, action: Callable[[], None]) -> mui.Button:
     )
 
 
-def follow(state: State, names: str, update: Callable[[], None]) -> None:
-    """Call `update` when one of the parameters `names` changes, and now if the first is set."""
-    state.param.watch(lambda *_: update(), names.split())
+def follow(state: State, names: str, update: Callable[[], None], later: bool = False) -> None:
+    """Call `update` when one of the parameters `names` changes, and now if the first is set.
+
+    With `later` it waits a turn, so that the network is drawn first.
+    """
+    call = partial(pn.state.execute, update, schedule=True) if later else update
+    state.param.watch(lambda *_: call(), names.split())
     if getattr(state, names.split()[0]) is not None:
-        update()
+        call()
 
 
 def control(
-    widget: Any, state: State, names: str, read: Callable[[], dict[str, Any]], write: Callable[[Any], None]
+    widget: Any,
+    state: State,
+    names: str,
+    read: Callable[[], dict[str, Any]],
+    write: Callable[[Any], None],
+    later: bool = False,
 ) -> Any:
     """`widget`, with the properties that `read` takes from the state. What is entered goes to `write`."""
     reading = False
@@ -153,5 +163,5 @@ def control(
             reading = False
 
     widget.param.watch(lambda event: None if reading else write(event.new), "value")
-    follow(state, names, refresh)
+    follow(state, names, refresh, later)
     return widget
