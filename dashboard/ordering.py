@@ -1,7 +1,7 @@
 """A repair to Panel's queue of messages for the browser.
 
 Panel 1.9 unblocks the queue after a write, even if a message joined it meanwhile. That message then waits for the
-user's next action, and later ones overtake it: a zoom is lost, or a button stays busy for good.
+user's next action, and later ones overtake it: a zoom, say, is lost.
 """
 
 from functools import cache

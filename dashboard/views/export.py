@@ -37,7 +37,7 @@ class Download(Viewer):
     def __init__(self, prepare: Callable[[], Callable[[], bytes]], **options: Any) -> None:
         super().__init__()
         self._prepare = prepare
-        self._problem = Text()
+        self._status = Text()
         self.button = mui.FileDownload(callback=self._make, margin=0, **options)
         self._monitor = monitor = Monitor()
         pn.state.on_session_destroyed(lambda _: monitor.cancelled.set())
@@ -45,18 +45,21 @@ class Download(Viewer):
     async def _make(self) -> io.BytesIO:
         # The browser saves a file when the data change, so the same file twice needs a change between.
         self.button.data = None
-        self._problem.show()
+        # Not the button's own `loading`: after a quick file the browser can send it back, and it stays on for good.
+        self._status.show(tag("p", "Making the file…", class_="quiet", role="status"))
         try:
-            with self.button.param.update(loading=True), monitored(self._monitor):
-                return io.BytesIO(await asyncio.to_thread(self._prepare()))
+            with monitored(self._monitor):
+                content = await asyncio.to_thread(self._prepare())
+            self._status.show()
+            return io.BytesIO(content)
         except Cancelled:
             return io.BytesIO()  # the tab has gone
         except Exception as error:
-            self._problem.show(problem(str(as_input_error(error))))
+            self._status.show(problem(str(as_input_error(error))))
             raise
 
     def __panel__(self) -> pn.Column:
-        return pn.Column(self.button, self._problem.pane, margin=(8, 0))
+        return pn.Column(self.button, self._status.pane, margin=(8, 0))
 
 
 class ExportDialog(Viewer):
