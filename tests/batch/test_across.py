@@ -1,6 +1,5 @@
 """What the sites say together: in tables, in the report and on the page."""
 
-import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,7 +12,7 @@ from infocore.batch.report import write_report
 from infocore.batch.run import run_batch
 from infocore.errors import InputError
 from tests.batch.sites import stacked, write_stacked
-from tests.dashboard.browser import PATIENCE, chromium, served
+from tests.dashboard.browser import PATIENCE, chromium, our_errors, served
 
 MARKUP = "<img src=x onerror=alert(1)>"
 KINDS = {"b10": "fell", "b9": "fell", MARKUP: "fell", "../up": "rose", "=1+1": "same", "empty": "same"}
@@ -132,4 +131,4 @@ def test_the_report_and_the_page_in_a_browser(batch, tmp_path):
         expect(opening.value.locator(".summary")).to_contain_text("soil → flow, which fell")
         expect(opening.value.get_by_role("combobox").first).to_have_text(MARKUP)
     assert faults == []
-    assert not re.search(r'File "[^"]*/(dashboard|infocore)/\w+(/\w+)?\.py', log.read_text())
+    assert not our_errors(log.read_text())

@@ -40,6 +40,11 @@ def served(log, *arguments, python=sys.executable):
             server.terminate()
 
 
+def our_errors(log):
+    """Our own lines in a server's tracebacks. Tornado logs one of its own if a tab closes in mid-message."""
+    return re.findall(r'File "[^"]*/(?:dashboard|infocore)/[\w/]+\.py.*', log)
+
+
 @contextmanager
 def chromium():
     names = (os.environ.get("INFOCORE_CHROMIUM"), "chromium", "chromium-browser", "google-chrome")

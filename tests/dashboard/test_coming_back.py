@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.browser import User, chromium, served
+from tests.dashboard.browser import User, chromium, our_errors, served
 from tests.report.runs import AWKWARD, write_pair
 
 
@@ -19,7 +19,7 @@ def user(tmp_path_factory):
         user = User(browser, f"{address}?other=a%20b&study=planted_fault&top=9&lags=0-1000")
         yield user
     assert user.faults == []
-    assert not re.search(r'File "[^"]*/(dashboard|infocore)/[\w/]+\.py', log.read_text())
+    assert not our_errors(log.read_text())
 
 
 def test_the_address_follows_the_page_and_restores_it(user):

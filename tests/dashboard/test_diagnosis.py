@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.dashboard.browser import User, chromium, served
+from tests.dashboard.browser import User, chromium, our_errors, served
 
 
 def test_the_samples_show_where_a_change_starts_when_a_link_acts_and_how_sure_that_is(tmp_path):
@@ -34,4 +34,4 @@ def test_the_samples_show_where_a_change_starts_when_a_link_acts_and_how_sure_th
         expect(page.locator(".choices")).to_contain_text("over the choices")
         expect(page.locator(".shared")).to_contain_text("tell about Soil moisture")
         assert user.faults == []
-    assert "Traceback" not in log.read_text()
+    assert not our_errors(log.read_text())

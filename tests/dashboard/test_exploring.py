@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from infocore.figures.palette import DARK
-from tests.dashboard.browser import User, chromium, served
+from tests.dashboard.browser import User, chromium, our_errors, served
 from tests.dashboard.test_page import svg_words
 from tests.report.runs import AWKWARD, run, write_pair
 
@@ -35,7 +35,7 @@ def tab(tmp_path_factory):
         chromium() as browser,
     ):
         yield User(browser, address)
-    assert "Traceback" not in log.read_text()
+    assert not our_errors(log.read_text())
 
 
 @pytest.fixture
@@ -163,5 +163,5 @@ def test_forty_long_names_can_be_read_on_the_page(user, tmp_path):
     user.press("Matrix")
     expect(user.title).to_contain_text("All 1,560 links")
     user.page.get_by_label("Enlarge").click()
+    user.until(lambda: len({text for text in user.column("texts", "text") if "layer" in text}) == 40)
     user.until(lambda: min(float(size[:-2]) for size in user.column("texts", "size")) >= 10)
-    assert len({text for text in user.column("texts", "text") if "layer" in text}) == 40

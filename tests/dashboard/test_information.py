@@ -18,7 +18,7 @@ from infocore import timeaxis
 from infocore.analyses.missing_curves import CURVES, time_curve
 from infocore.figures.palette import LIGHT
 from infocore.figures.ticks import time_ticks
-from tests.dashboard.browser import User, chromium, served
+from tests.dashboard.browser import User, chromium, our_errors, served
 from tests.dashboard.test_state import Tab
 from tests.report.runs import run
 
@@ -64,7 +64,7 @@ def test_a_brush_and_a_rule_filter_every_view_and_can_be_undone(tmp_path):
         user.press("Remove the filter")
         expect(verdict).to_have_text(whole)
         assert user.faults == []
-    assert "views/information" not in log.read_text()
+    assert not our_errors(log.read_text())
 
 
 @pytest.mark.parametrize("axis", AXES)

@@ -1,7 +1,6 @@
 """The page as its users meet it, in Chromium."""
 
 import io
-import re
 import socket
 import subprocess
 import sys
@@ -18,7 +17,7 @@ import xarray as xr
 from playwright.sync_api import expect
 
 import dashboard
-from tests.dashboard.browser import User, chromium, served
+from tests.dashboard.browser import User, chromium, our_errors, served
 from tests.report.runs import AWKWARD, run, write_pair
 
 
@@ -37,7 +36,7 @@ def user(site):
     yield user
     user.page.close()
     assert user.faults == []
-    assert not re.search(r'File "[^"]*/(dashboard|infocore)/\w+(/\w+)?\.py', log.read_text()[earlier:])
+    assert not our_errors(log.read_text()[earlier:])
 
 
 def svg_words(content):
